@@ -2,8 +2,8 @@ apiVersion: v2
 name: podgroup-guard
 description: Admission webhook that keeps PodGroup phases legal, and says why a gang stepped back
 type: application
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0
 # matchConditions and ValidatingAdmissionPolicy are stable from 1.30.
 kubeVersion: ">=1.30.0-0"
 keywords: [admission-webhook, podgroup, gang-scheduling, volcano, koordinator]

@@ -5,6 +5,7 @@ import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 import { parseTime } from '../common/time.ts';
 import type { Dialect } from '../model/dialect.ts';
 import { dialectOf } from '../model/dialects.ts';
+import { isFromManifest } from '../model/manifest.ts';
 import type { PodGroupRef } from '../model/ref.ts';
 import { readPodGroupState } from '../model/state.ts';
 import type { PodGroupWrite } from '../model/write.ts';
@@ -150,13 +151,16 @@ function effectsOnObject({ event, dialect, query }: PodGroupRequest, object: unk
 
   const { name, uid, resourceVersion, generation } = metadata.value;
   const user = event.impersonatedUser ?? event.user;
+  const isCreate = event.verb === 'create' || event.responseStatus?.code === CREATED;
+  const fieldManager = query.get('fieldManager') ?? undefined;
+  const subresource = event.objectRef.subresource ? 'status' : undefined;
   const stored: StoredWrite = {
     kind: 'stored',
     uid,
     resourceVersion: BigInt(resourceVersion),
     generation: generation ?? undefined,
     basedOn: requiredVersion(event),
-    isCreate: event.verb === 'create' || event.responseStatus?.code === CREATED,
+    isCreate,
     maySetPhase: maySetPhase(event, dialect),
     write: {
       dialect,
@@ -164,8 +168,9 @@ function effectsOnObject({ event, dialect, query }: PodGroupRequest, object: unk
       name,
       username: user.username ?? '',
       userGroups: user.groups ?? [],
-      fieldManager: query.get('fieldManager') ?? undefined,
-      subresource: event.objectRef.subresource ? 'status' : undefined,
+      fieldManager,
+      isFromManifest: isFromManifest(object, { isCreate, subresource, fieldManager }),
+      subresource,
       after: after.value,
     },
   };

@@ -1,6 +1,6 @@
 import type { Action, DialectName, RuleId, WriterKind } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
-import type { Verdict } from '../policy/verdict.ts';
+import type { Prediction } from '../policy/prediction.ts';
 
 /** What a log adds to a write. */
 export interface LogStamp {
@@ -16,7 +16,7 @@ export interface JudgedWrite {
   readonly line: number;
   /** Both are undefined for a review that is not about a PodGroup. */
   readonly write: PodGroupWrite | undefined;
-  readonly verdict: Verdict | undefined;
+  readonly verdict: Prediction | undefined;
   readonly stamp?: LogStamp;
 }
 

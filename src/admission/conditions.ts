@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Condition, conditionOf } from '../model/conditions.ts';
+import { type Condition, conditionOf, REGRESSED } from '../model/conditions.ts';
 import { encodeCondition, type ReasonAndMessage } from '../model/stored-reason.ts';
 import type { BeforeAndAfter } from '../model/write.ts';
 
@@ -13,6 +13,12 @@ export interface DesiredCondition extends ReasonAndMessage {
 export function withCondition(conditions: readonly Condition[], condition: Condition): Condition[] {
   const index = conditions.findIndex(({ type }) => type === condition.type);
   return index < 0 ? [...conditions, condition] : conditions.with(index, condition);
+}
+
+/** Only we write `Regressed`. `withCondition` puts ours in the place of the first, so any other is the writer's. */
+export function withoutForeignRegressed(conditions: readonly Condition[], hasOurs: boolean): Condition[] {
+  const ours = hasOurs ? conditions.findIndex(({ type }) => type === REGRESSED) : -1;
+  return conditions.filter(({ type }, index) => type !== REGRESSED || index === ours);
 }
 
 function transitionTimeOf(condition: Condition | undefined): string | undefined {

@@ -5,6 +5,7 @@ import { isRecord } from '../common/shape.ts';
 import { omitsStoredPhase, type PodGroupWrite } from '../model/write.ts';
 import { type Policy, policyForNamespace } from '../policy/policy.ts';
 import { judge } from '../policy/verdict.ts';
+import { isExempt } from '../policy/writers.ts';
 import { maintainedFields } from './maintained-fields.ts';
 import { reasonFields } from './reason-fields.ts';
 import { type AdmissionRequest, writeOf } from './review.ts';
@@ -46,8 +47,6 @@ function hasWrongTypes({ reason, message, conditions }: Status): boolean {
 
 /** Puts the stored status back into an update that has left it out. */
 function restoreStatus(write: PodGroupWrite, { stored }: RawStatus, policy: Policy, now: string): Mutation {
-  if (!omitsStoredPhase(write) || !policy.mutations.restoreStatus) return NOTHING;
-
   const restoredWrite = { ...write, after: { ...write.before, minMember: write.after.minMember } };
   const { operations } = mutateWrite(restoredWrite, { sent: stored, stored }, policy, now);
   return {
@@ -74,7 +73,8 @@ function mutateWrite(write: PodGroupWrite, status: RawStatus, policy: Policy, no
   if (policyForNamespace(policy, write.namespace).mode === 'audit') return NOTHING;
   // The API server is about to put the stored status back by itself.
   if (write.subresource === undefined && !dialect.statusOnMainResource) return NOTHING;
-  if (write.after.phase === undefined) return restoreStatus(write, status, policy, now);
+  if (omitsStoredPhase(write) && policy.mutations.restoreStatus)
+    return restoreStatus(write, status, policy, now);
   if (!isRecord(sent) || hasWrongTypes(sent) || isDeeperThan(MAX_DEPTH, sent)) return NOTHING;
 
   const { allowed, reason } = judge(write, policy);
@@ -85,6 +85,7 @@ function mutateWrite(write: PodGroupWrite, status: RawStatus, policy: Policy, no
     fields: maintainedFields(dialect, policy),
     reason,
     omitsConditions,
+    isRestore: write.before.phase === undefined && isExempt(policy, write.namespace, write),
     now,
   });
   const wanted: Record<string, unknown> = { ...sent };
@@ -93,7 +94,7 @@ function mutateWrite(write: PodGroupWrite, status: RawStatus, policy: Policy, no
   if (why.conditions !== undefined && (why.conditions.length > 0 || !omitsConditions)) {
     wanted.conditions = why.conditions;
   }
-  if (policy.mutations.zeroCounters && dialect.needsZeroCounters) {
+  if (policy.mutations.zeroCounters && dialect.needsZeroCounters && write.after.phase !== undefined) {
     Object.assign(wanted, withZeroCounters(wanted, isRecord(stored) ? stored : {}));
   }
 

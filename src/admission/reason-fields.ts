@@ -8,7 +8,7 @@ import {
   wasEncodedFrom,
 } from '../model/stored-reason.ts';
 import type { BeforeAndAfter } from '../model/write.ts';
-import { toCondition, withCondition } from './conditions.ts';
+import { type DesiredCondition, toCondition, withCondition, withoutForeignRegressed } from './conditions.ts';
 import { desiredHealth, desiredRegressed, HEALTH_TYPES } from './desired-conditions.ts';
 import type { MaintainedFields } from './maintained-fields.ts';
 import { missedChange } from './missed-change.ts';
@@ -27,6 +27,8 @@ export interface ReasonFieldsOptions {
   readonly reason: Reason | undefined;
   /** Whether the write has no `conditions` at all, as from a typed client that does not know the field. */
   readonly omitsConditions: boolean;
+  /** Whether an exempt writer gives the PodGroup its first phase, and so may bring our conditions from a backup. */
+  readonly isRestore: boolean;
   readonly now: string;
 }
 
@@ -73,12 +75,20 @@ function withoutOurHealth(
 }
 
 export function reasonFields(write: BeforeAndAfter, options: ReasonFieldsOptions): ReasonFields {
-  const { fields, reason, now } = options;
+  const { fields, reason, isRestore, now } = options;
   if (!fields.reasonAndMessage && !fields.regressedCondition) return {};
 
+  function onlyOurs(conditions: readonly Condition[], desired: readonly DesiredCondition[]) {
+    const hasOurs =
+      isRestore || [...write.before.conditions, ...desired].some(({ type }) => type === REGRESSED);
+    return fields.regressedCondition ? withoutForeignRegressed(conditions, hasOurs) : conditions;
+  }
+
   const kept = keptConditions(write, options);
+  if (write.after.phase === undefined) return { conditions: onlyOurs(kept, []) };
   const change = write.before.phase === write.after.phase ? missedChange(write, fields) : write;
-  if (change === undefined) return { ...(fields.reasonAndMessage && keptReason(write)), conditions: kept };
+  if (change === undefined)
+    return { ...(fields.reasonAndMessage && keptReason(write)), conditions: onlyOurs(kept, []) };
 
   const explanation = encodeReason(reasonToStore(change, reason), change.after);
   const desired = [
@@ -89,5 +99,8 @@ export function reasonFields(write: BeforeAndAfter, options: ReasonFieldsOptions
   const conditions = desired
     .map((condition) => toCondition(condition, write, now))
     .reduce(withCondition, isHealthTurnedOff ? withoutOurHealth(kept, write) : kept);
-  return { ...(fields.reasonAndMessage && newReason(write, explanation)), conditions };
+  return {
+    ...(fields.reasonAndMessage && newReason(write, explanation)),
+    conditions: onlyOurs(conditions, desired),
+  };
 }

@@ -3,6 +3,7 @@ import { metadataText } from '../common/object-meta.ts';
 import { type Checked, checkShape } from '../common/shape.ts';
 import type { Dialect } from '../model/dialect.ts';
 import { dialectOf } from '../model/dialects.ts';
+import { isFromManifest } from '../model/manifest.ts';
 import { readPodGroupState } from '../model/state.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 
@@ -66,14 +67,17 @@ export function writeOf(request: AdmissionRequest): Checked<PodGroupWrite | unde
   const before = readPodGroupState(isUpdate ? request.oldObject : undefined, ['request', 'oldObject']);
   if (!before.ok) return before;
 
+  const fieldManager = request.options?.fieldManager ?? undefined;
+  const subresource = request.subResource ? 'status' : undefined;
   const write: PodGroupWrite = {
     dialect,
     namespace: request.namespace || (metadataText(request.object, 'namespace') ?? ''),
     name: request.name || (metadataText(request.object, 'name') ?? '(unnamed)'),
     username: request.userInfo.username ?? '',
     userGroups: request.userInfo.groups ?? [],
-    fieldManager: request.options?.fieldManager ?? undefined,
-    subresource: request.subResource ? 'status' : undefined,
+    fieldManager,
+    isFromManifest: isFromManifest(request.object, { isCreate: !isUpdate, subresource, fieldManager }),
+    subresource,
     before: before.value,
     after: after.value,
   };

@@ -10,6 +10,7 @@ import { NO_POD_GROUP, type PodGroupState } from '../model/state.ts';
 import { DIALECT_NAMES } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import type { Verdict } from '../policy/verdict.ts';
+import type { Unjudged } from './replay.ts';
 
 const MAX_PHASE_LENGTH = 64;
 const MAX_NAME_LENGTH = 253;
@@ -33,7 +34,9 @@ const loggedStateSchema = z.object({
 
 const detailsSchema = z.object({
   userGroups: z.array(z.string()),
+  lacksClusterRights: z.boolean().optional(),
   fieldManager: optionalText,
+  isFromManifest: z.boolean().optional(),
   subresource: z.literal('status').optional(),
   hasEnforceLabel: z.boolean().optional(),
   before: loggedStateSchema,
@@ -49,10 +52,6 @@ const lineSchema = z.object({
   to: z.string().nullable(),
   username: z.string(),
   dryRun: z.boolean(),
-  action: optionalText,
-  rule: optionalText,
-  writer: optionalText,
-  msg: optionalText,
   /** Lines from 0.1.0 lack this. */
   write: detailsSchema.optional(),
 });
@@ -109,7 +108,9 @@ export function encodeLoggedWrite(
 ) {
   const details: z.infer<typeof detailsSchema> = {
     userGroups: write.userGroups.slice(0, MAX_USER_GROUPS).map((name) => printable(name, MAX_NAME_LENGTH)),
+    lacksClusterRights: write.lacksClusterRights || undefined,
     fieldManager: bounded(write.fieldManager, MAX_NAME_LENGTH),
+    isFromManifest: write.isFromManifest || undefined,
     subresource: write.subresource,
     hasEnforceLabel: hasEnforceLabel || undefined,
     before: encodeState(write.before),
@@ -132,22 +133,18 @@ export function encodeLoggedWrite(
   };
 }
 
-/** The verdict that 0.1.0 logged. Its lines have no counters, reason or user groups, so this has to stand in. */
-export interface OldVerdict {
-  readonly action: string | undefined;
-  readonly rule: string | undefined;
-  readonly writer: string | undefined;
-  readonly message: string;
-}
-
 export interface LoggedWrite {
   readonly write: PodGroupWrite;
   readonly time: string | undefined;
-  readonly dryRun: boolean;
   readonly hasEnforceLabel: boolean;
-  readonly isTruncated: boolean;
-  /** Set for a line from 0.1.0 only. */
-  readonly oldVerdict: OldVerdict | undefined;
+  /** Why the line gets no verdict, if it gets none. */
+  readonly unjudged: Unjudged | undefined;
+}
+
+function whyUnjudged({ dryRun, write }: z.infer<typeof lineSchema>): Unjudged | undefined {
+  if (dryRun) return 'dry-run';
+  if (write === undefined) return 'old-log-line';
+  return write.isTruncated ? 'truncated' : undefined;
 }
 
 /** Whether a line of a log is about a write, as opposed to start-up, certificates or the observer's work. */
@@ -158,7 +155,7 @@ export function isLoggedWrite(line: unknown): boolean {
 export function decodeLoggedWrite(line: unknown): Checked<LoggedWrite> {
   const checked = checkShape(lineSchema, line);
   if (!checked.ok) return { ok: false, error: `not a write as serve logs it: ${checked.error}` };
-  const { time, dialect, group: podGroup, from, to, username, dryRun, write: details } = checked.value;
+  const { time, dialect, group: podGroup, from, to, username, write: details } = checked.value;
   const slash = podGroup.indexOf('/');
   const write: PodGroupWrite = {
     dialect: dialectNamed(dialect),
@@ -166,21 +163,13 @@ export function decodeLoggedWrite(line: unknown): Checked<LoggedWrite> {
     name: podGroup.slice(slash + 1),
     username,
     userGroups: details?.userGroups ?? [],
+    lacksClusterRights: details?.lacksClusterRights,
     fieldManager: details?.fieldManager,
+    isFromManifest: details?.isFromManifest,
     subresource: details?.subresource,
     before: decodeState(from, details?.before),
     after: decodeState(to, details?.after),
   };
-  const { action, rule, writer, msg: message = '' } = checked.value;
-  return {
-    ok: true,
-    value: {
-      write,
-      time,
-      dryRun,
-      hasEnforceLabel: details?.hasEnforceLabel ?? false,
-      isTruncated: details?.isTruncated ?? false,
-      oldVerdict: details === undefined ? { action, rule, writer, message } : undefined,
-    },
-  };
+  const hasEnforceLabel = details?.hasEnforceLabel ?? false;
+  return { ok: true, value: { write, time, hasEnforceLabel, unjudged: whyUnjudged(checked.value) } };
 }

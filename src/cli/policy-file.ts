@@ -2,10 +2,11 @@ import { InputError } from '../common/errors.ts';
 import { displayName, readText } from '../files/text.ts';
 import { parsePolicy } from '../policy/parse.ts';
 import { DEFAULT_POLICY, type Policy } from '../policy/policy.ts';
+import { EVERYTHING_SENT } from '../policy/prediction.ts';
 import { parseValues, type Settings } from '../policy/values.ts';
 import { type PolicySourceFlags, policyFiles } from './flags.ts';
 
-/** Follows the name of the flag or key that asks for the enforce label, where `isLabelOff` is true. */
+/** Follows the name of the flag or key that asks for the enforce label, where the values leave it off. */
 export const LABEL_IS_OFF = 'does nothing, because these values do not set admission.namespaceLabel';
 
 function parseSettings(flags: PolicySourceFlags, texts: readonly string[]): Settings {
@@ -18,7 +19,7 @@ function parseSettings(flags: PolicySourceFlags, texts: readonly string[]): Sett
   if (flags.valuesPrefix !== undefined) throw new InputError('--values-prefix needs --values');
   return {
     policy: first === undefined ? DEFAULT_POLICY : parsePolicy(first.text, first.file),
-    isLabelOff: false,
+    admission: EVERYTHING_SENT,
   };
 }
 

@@ -83,6 +83,8 @@ export interface Dialect {
   readonly phases: readonly Phase[];
   /** The move by which a queue admits a job. No job starts without it, so a scheduler is never denied it. */
   readonly enqueueEdge?: Edge;
+  /** The phases in which its queue has set quota aside for the PodGroup. */
+  readonly quotaPhases: readonly string[];
   readonly closedEdges: readonly Edge[];
   readonly stepsBack: readonly Edge[];
   readonly counterNeeds: readonly CounterNeed[];

@@ -37,6 +37,7 @@ const pluginMachine = {
   taskKeys: [],
   hasSubGroups: false,
   phases: PLUGIN_PHASES,
+  quotaPhases: [],
   closedEdges: edges(['Pending'], ['Running', 'Unknown', ...PLUGIN_FINAL]),
   stepsBack: [
     ...PLUGIN_DESCENT.flatMap((from, rank) =>
@@ -128,6 +129,7 @@ const volcano: Dialect = {
   queues: { defaultName: 'default', ownSchedulingGate: 'scheduling.volcano.sh/queue-allocation-gate' },
   phases: VOLCANO_PHASES,
   enqueueEdge: { from: 'Pending', to: 'Inqueue' },
+  quotaPhases: ['Inqueue', 'Running', 'Unknown'],
   closedEdges: edges(['Running', 'Unknown', 'Completed'], ['Inqueue']),
   stepsBack: [
     ...edges(['Inqueue', 'Running', 'Unknown'], ['Pending']),

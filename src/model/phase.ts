@@ -92,6 +92,16 @@ export function isStepBack(dialect: Dialect, from: string | undefined, to: strin
   return hasEdge(dialect.stepsBack, from, to);
 }
 
+/** Whether the move gives the PodGroup a share of its queue, which it did not have. */
+export function isAdmission(
+  { quotaPhases }: Dialect,
+  from: string | undefined,
+  to: string | undefined,
+): boolean {
+  const holdsQuota = (phase: string | undefined) => phase !== undefined && quotaPhases.includes(phase);
+  return holdsQuota(to) && !holdsQuota(from);
+}
+
 /** Whether leaving this phase is routine: Volcano leaves Completed when a finished job's pods are cleaned up. */
 export function isReopening(dialect: Dialect, from: string | undefined): boolean {
   return isOverPhase(dialect, from) && !isFinalPhase(dialect, from);

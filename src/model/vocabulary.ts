@@ -10,6 +10,7 @@ export const RULE_IDS = [
   'counters-contradict',
   'reason-required',
   'reason-rejected',
+  'self-admission',
 ] as const;
 export type RuleId = (typeof RULE_IDS)[number];
 

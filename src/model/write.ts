@@ -13,7 +13,14 @@ export interface BeforeAndAfter {
 export interface PodGroupWrite extends PodGroupRef, BeforeAndAfter {
   readonly username: string;
   readonly userGroups: readonly string[];
+  /**
+   * Set when the writer is named like a scheduler, and the API server found that it may not write PodGroups in every
+   * namespace. Nobody asks RBAC offline, so there the name decides.
+   */
+  readonly lacksClusterRights?: boolean;
   readonly fieldManager: string | undefined;
+  /** Whether the phase comes from a file that a deployment tool applies. It chooses the remedy, never the verdict. */
+  readonly isFromManifest?: boolean;
   /** Absent for a write to `podgroups` itself. */
   readonly subresource?: 'status';
 }

@@ -4,20 +4,23 @@ import { DEFAULT_POLICY } from './policy.ts';
 import { judge } from './verdict.ts';
 
 const caseOf = (fields) => parseCases(`cases: [{${fields}}]`, 'c.yaml')[0];
-const isTrueByDefault = (testCase) => holds(testCase, judge(writeOfCase(testCase), DEFAULT_POLICY));
+const isTrueByDefault = (testCase) =>
+  holds(testCase, judge(writeOfCase(testCase, DEFAULT_POLICY), DEFAULT_POLICY));
 
 test.for([
   'from: Scheduling, to: Running, expect: allowed',
   'from: Running, to: Finished, minMember: 8, expect: allowed',
   'from: Running, to: Failed, minMember: 0, expect: allowed',
   'from: Running, to: Completed, expect: allowed',
-  'from: Pending, to: Inqueue, expect: allowed',
+  'from: Pending, to: Inqueue, expect: denied, rule: self-admission',
+  'from: Pending, to: Inqueue, as: "system:serviceaccount:ml:my-scheduler", expect: allowed',
+  'from: Pending, to: Inqueue, as: "system:serviceaccount:ml:my-scheduler", clusterRights: false, expect: denied',
   'from: null, to: Running, expect: allowed',
   'from: Running, to: null, expect: denied, rule: phase-erased',
   'from: Running, to: null, dialect: volcano, as: "system:serviceaccount:a:b", expect: warned',
   'from: Scheduling, to: Running, running: 1, expect: denied, rule: counters-contradict',
-  'from: Running, to: Pending, as: scheduler, expect: denied, rule: reason-required',
-  'from: Running, to: Pending, as: scheduler, running: 1, expect: allowed',
+  'from: Running, to: Pending, as: "system:kube-scheduler", expect: denied, rule: reason-required',
+  'from: Running, to: Pending, as: "system:kube-scheduler", running: 1, expect: allowed',
   'from: Running, to: Pending, reason: "Drain: rack 12", expect: allowed',
   'from: Running, to: Pending, reason: "reason=Drain", expect: allowed',
 ])('%s holds', (fields) => {

@@ -11,8 +11,10 @@ import { ACTIONS, DIALECT_NAMES, RULE_IDS } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { instant, keys } from './fields.ts';
 import { documentsOf, errorAt, errorOf, mistakesOf, type Place } from './mistakes.ts';
+import type { Policy } from './policy.ts';
+import type { Prediction } from './prediction.ts';
 import type { Verdict } from './verdict.ts';
-import { impersonate } from './writers.ts';
+import { impersonate, withoutClusterRights } from './writers.ts';
 
 const OUTCOMES = ['allowed', ...ACTIONS] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -39,6 +41,12 @@ const caseSchema = keys({
     .describe('Whether that namespace has the label podgroup-guard.dev/mode=enforce.'),
   as: text.optional().describe('The user name of the writer. By default an ordinary user.'),
   groups: z.array(text).optional().describe("The writer's user groups, besides those that Kubernetes adds."),
+  clusterRights: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether the writer may write PodGroups in every namespace, as a pattern in schedulers asks. By default true.',
+    ),
   from: phase.describe('The phase before the write, or null for none.'),
   to: phase.describe('The phase after the write, or null for none.'),
   reason: text.optional().describe('The reason that the writer states: "Word" or "Word: free text".'),
@@ -94,7 +102,7 @@ function defaultCounters(dialect: Dialect, to: string | null, minMember: number)
 }
 
 /** The write that a case describes, sent as `kubectl patch` would send it. */
-export function writeOfCase(testCase: TestCase): PodGroupWrite {
+export function writeOfCase(testCase: TestCase, policy: Policy): PodGroupWrite {
   const { from, to, reason, minMember = DEFAULT_MIN_MEMBER } = testCase;
   const dialect = dialectOfCase(testCase);
   const stateIn = (name: string | null): PodGroupState => ({
@@ -105,7 +113,7 @@ export function writeOfCase(testCase: TestCase): PodGroupWrite {
   });
   const defaults = defaultCounters(dialect, to, minMember);
   const { running = defaults.running, succeeded = defaults.succeeded, failed = defaults.failed } = testCase;
-  return {
+  const write: PodGroupWrite = {
     dialect,
     namespace: testCase.namespace ?? 'default',
     name: 'example',
@@ -115,13 +123,16 @@ export function writeOfCase(testCase: TestCase): PodGroupWrite {
     before: stateIn(from),
     after: { ...stateIn(to), running, succeeded, failed },
   };
+  return testCase.clusterRights === false ? withoutClusterRights(write, policy) : write;
 }
 
 export function outcomeOf({ violation }: Verdict): Outcome {
   return violation?.action ?? 'allowed';
 }
 
-export function holds({ expect, rule }: TestCase, verdict: Verdict): boolean {
+export function holds({ expect, rule }: TestCase, verdict: Prediction): boolean {
+  // Its client is warned, and what is stored breaks no rule.
+  if (verdict.isMended && expect === 'allowed') return true;
   return outcomeOf(verdict) === expect && (rule === undefined || rule === verdict.violation?.rule);
 }
 

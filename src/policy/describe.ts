@@ -2,8 +2,8 @@ import { printable } from '../common/printable.ts';
 import type { Rows } from '../common/table.ts';
 import { timestamp } from '../common/time.ts';
 import type { Dialect } from '../model/dialect.ts';
-import { describeEdge, isStepBack, phaseNames } from '../model/phase.ts';
-import { forWriter, nextPhases } from './edges.ts';
+import { describeEdge, hasEdge, isStepBack, phaseNames } from '../model/phase.ts';
+import { forWriter, isKeptForScheduler, nextPhases } from './edges.ts';
 import { type Exemption, exemptionsIn, hasEnded, withoutEnded } from './exemptions.ts';
 import { type ApprovedReasons, isForAnyone, type NamespacePolicy, ruleMode } from './policy.ts';
 import { describeNeed } from './rules/counters-contradict.ts';
@@ -18,7 +18,7 @@ const list = (words: readonly string[] = []) => words.map((word) => printable(wo
 export function viewedWriter({ policy, namespacePolicy, writer, now }: PolicyView) {
   if (writer === undefined) return undefined;
   const isExempt = [policy, namespacePolicy].some(({ exempt }) => isNamed(withoutEnded(exempt, now), writer));
-  return { username: writer.username, kind: writerKind(policy, writer.username), isExempt };
+  return { username: writer.username, kind: writerKind(policy, writer), isExempt };
 }
 
 function describeExemption({ name, until }: Exemption, now: number): string {
@@ -26,9 +26,9 @@ function describeExemption({ name, until }: Exemption, now: number): string {
   return `${name} (${hasEnded({ until }, now) ? 'ended' : 'until'} ${timestamp(until)})`;
 }
 
-function describeReasons(reasons: ApprovedReasons | undefined): string {
-  const words = reasons?.allowed === undefined ? 'any word' : list(reasons.allowed);
-  if (reasons?.pattern === undefined) return words;
+function describeReasons(reasons: ApprovedReasons): string {
+  const words = reasons.allowed === undefined ? 'any word' : list(reasons.allowed);
+  if (reasons.pattern === undefined) return words;
   return `${words}, with text that matches /${printable(reasons.pattern.source, MAX_PATTERN_LENGTH)}/`;
 }
 
@@ -70,13 +70,21 @@ export function overrideRows({ policy, now }: PolicyView): Rows {
   ];
 }
 
-export function namedEdgeRows({ dialects, namespacePolicy }: PolicyView): Rows {
+/** The entries of `allow` that say more than the table of phases can. */
+export function namedEdgeRows({ dialects, namespacePolicy, writer }: PolicyView): Rows {
   return [
-    ['Open to named writers', 'Dialect', 'Users', 'Groups'],
+    ['Open to named writers', 'Dialect', 'Users', 'Groups', 'Approved reasons'],
     ...dialects.flatMap(({ name }) =>
       namespacePolicy.edges[name].allow
-        .filter((edge) => !isForAnyone(edge))
-        .map(({ from, to, users, groups }) => [describeEdge(from, to), name, list(users), list(groups)]),
+        .filter((edge) => writer === undefined || isForAnyone(edge) || isNamed(edge, writer))
+        .filter((edge) => !isForAnyone(edge) || edge.reasons !== undefined)
+        .map(({ from, to, users, groups, reasons = namespacePolicy.reasons }) => [
+          describeEdge(from, to),
+          name,
+          list(users),
+          list(groups),
+          describeReasons(reasons),
+        ]),
     ),
   ];
 }
@@ -102,15 +110,38 @@ export interface Move {
   readonly to: string;
   readonly needsReason: boolean;
   readonly isForNamedWriters: boolean;
+  /** Whether only a scheduler may make it, and the writers that `allow` names. */
+  readonly isForScheduler: boolean;
 }
 
-export function movesFrom(dialect: Dialect, namespacePolicy: NamespacePolicy, from: string): Move[] {
-  const openToAnyone = nextPhases(dialect, forWriter(namespacePolicy, undefined), from);
-  return nextPhases(dialect, namespacePolicy, from).map((to) => ({
+/** Whose moves are shown. With no writer, everybody's, and those that are not open to all are marked. */
+export type Viewpoint = Pick<PolicyView, 'policy' | 'namespacePolicy' | 'writer'>;
+
+export function movesFrom(
+  dialect: Dialect,
+  { policy, namespacePolicy, writer }: Viewpoint,
+  from: string,
+): Move[] {
+  const open = nextPhases(dialect, forWriter(namespacePolicy, writer), from);
+  const moves = nextPhases(dialect, namespacePolicy, from).map((to) => ({
     to,
     needsReason: namespacePolicy.rules['reason-required'] !== 'disabled' && isStepBack(dialect, from, to),
-    isForNamedWriters: !openToAnyone.includes(to),
+    isForNamedWriters: !open.includes(to),
+    isForScheduler: isKeptForScheduler(dialect, namespacePolicy, from, to),
   }));
+  if (writer === undefined) return moves;
+
+  const isScheduler = writerKind(policy, writer) === 'scheduler';
+  const named = namespacePolicy.edges[dialect.name].allow.filter((edge) => isNamed(edge, writer));
+  return moves
+    .filter(({ isForNamedWriters }) => !isForNamedWriters)
+    .filter(({ to, isForScheduler }) => !isForScheduler || isScheduler || hasEdge(named, from, to))
+    .map((move) => ({ ...move, isForScheduler: false }));
+}
+
+function describeMove({ to, isForNamedWriters, isForScheduler }: Move): string {
+  if (isForNamedWriters) return `${to} (named writers)`;
+  return isForScheduler ? `${to} (scheduler)` : to;
 }
 
 /** What the counters must say in a write that enters the phase. */
@@ -119,18 +150,17 @@ export function needsOf(dialect: Dialect, namespacePolicy: NamespacePolicy, phas
   return dialect.counterNeeds.filter((need) => need.phase === phase).map(describeNeed);
 }
 
-export function phaseRows(dialect: Dialect, namespacePolicy: NamespacePolicy): Rows {
-  const targets = (moves: readonly Move[]) =>
-    list(moves.map(({ to, isForNamedWriters }) => (isForNamedWriters ? `${to} (named writers)` : to)));
+export function phaseRows(dialect: Dialect, viewpoint: Viewpoint): Rows {
+  const targets = (moves: readonly Move[]) => list(moves.map(describeMove));
   return [
     ['Phase', 'Leads to', 'With a reason, to', 'Entering it needs'],
     ...phaseNames(dialect).map((from) => {
-      const moves = movesFrom(dialect, namespacePolicy, from);
+      const moves = movesFrom(dialect, viewpoint, from);
       return [
         from,
         targets(moves.filter(({ needsReason }) => !needsReason)),
         targets(moves.filter(({ needsReason }) => needsReason)),
-        list(needsOf(dialect, namespacePolicy, from)),
+        list(needsOf(dialect, viewpoint.namespacePolicy, from)),
       ];
     }),
   ];
@@ -143,13 +173,10 @@ export interface StateMachine {
 }
 
 /** Joins the dialects that have the same phase table under this policy, so that it is shown once. */
-export function stateMachines(
-  dialects: readonly Dialect[],
-  namespacePolicy: NamespacePolicy,
-): StateMachine[] {
+export function stateMachines(dialects: readonly Dialect[], viewpoint: Viewpoint): StateMachine[] {
   const byTable = new Map<string, StateMachine>();
   for (const dialect of dialects) {
-    const table = JSON.stringify(phaseRows(dialect, namespacePolicy));
+    const table = JSON.stringify(phaseRows(dialect, viewpoint));
     const machine = byTable.get(table) ?? { dialect, sharedBy: [] };
     byTable.set(table, { ...machine, sharedBy: [...machine.sharedBy, dialect] });
   }

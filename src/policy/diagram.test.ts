@@ -4,7 +4,7 @@ import { dialectNamed } from '../model/dialects.ts';
 import { mermaidDiagram } from './diagram.ts';
 
 const diagramOf = (dialect, document = {}) =>
-  mermaidDiagram([dialectNamed(dialect)], policyOf(document).base);
+  mermaidDiagram([dialectNamed(dialect)], { namespacePolicy: policyOf(document).base });
 
 test('the diagram dots a step back and leaves out a closed edge', () => {
   const diagram = diagramOf('volcano');

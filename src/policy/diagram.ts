@@ -1,7 +1,6 @@
 import type { Dialect } from '../model/dialect.ts';
 import { isFinalPhase, phaseNames, roleOf } from '../model/phase.ts';
-import { movesFrom, stateMachines } from './describe.ts';
-import type { NamespacePolicy } from './policy.ts';
+import { movesFrom, stateMachines, type Viewpoint } from './describe.ts';
 
 const FREE = '-->';
 const WITH_REASON = '-.->';
@@ -47,9 +46,9 @@ function ownBox(dialect: Dialect, phase: string): Box {
   return { id: phase, shape: isFinalPhase(dialect, phase) ? `([${phase}])` : `[${phase}]`, phases: [phase] };
 }
 
-function flowchartLines(dialect: Dialect, namespacePolicy: NamespacePolicy): string[] {
+function flowchartLines(dialect: Dialect, viewpoint: Viewpoint): string[] {
   const arrow: ArrowBetween = (from, to) => {
-    const move = movesFrom(dialect, namespacePolicy, from).find((candidate) => candidate.to === to);
+    const move = movesFrom(dialect, viewpoint, from).find((candidate) => candidate.to === to);
     if (move === undefined) return undefined;
     return (move.needsReason ? WITH_REASON : FREE) + (move.isForNamedWriters ? '|named writers|' : '');
   };
@@ -71,11 +70,11 @@ function flowchartLines(dialect: Dialect, namespacePolicy: NamespacePolicy): str
 }
 
 /** One Mermaid flowchart, with a frame for each state machine. */
-export function mermaidDiagram(dialects: readonly Dialect[], namespacePolicy: NamespacePolicy): string {
-  const frames = stateMachines(dialects, namespacePolicy).flatMap(({ dialect, sharedBy }) => [
+export function mermaidDiagram(dialects: readonly Dialect[], viewpoint: Viewpoint): string {
+  const frames = stateMachines(dialects, viewpoint).flatMap(({ dialect, sharedBy }) => [
     `  subgraph ${dialect.name} ["${sharedBy.map(({ name }) => name).join(', ')}"]`,
     '    direction LR',
-    ...flowchartLines(dialect, namespacePolicy).map((line) => `    ${line}`),
+    ...flowchartLines(dialect, viewpoint).map((line) => `    ${line}`),
     '  end',
   ]);
   return [

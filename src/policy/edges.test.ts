@@ -27,6 +27,33 @@ test('a denial offers each writer only the edges that are open to them', () => {
   expect(messageOf({ ...retry, to: 'Scheduling', by: 'retrier-1' })).toContain('Failed leads to Pending');
 });
 
+test.for([
+  ['a tenant with a ticket', { fieldManager: 'reason=Drain: OPS-1' }, 'denied scheduler-only'],
+  ['an SRE with one', { groups: ['sre'], fieldManager: 'reason=Drain: OPS-1' }, 'allowed'],
+  ['an SRE with none', { groups: ['sre'], fieldManager: 'reason=Drain' }, 'denied reason-rejected'],
+  ['the retrier with none', { ...RETRY, by: 'retrier', fieldManager: 'reason=Retry' }, 'allowed'],
+  ['the retrier with no reason at all', { ...RETRY, by: 'retrier' }, 'denied reason-required'],
+  [
+    'an SRE on its move',
+    { ...RETRY, groups: ['sre'], fieldManager: 'reason=Retry' },
+    'denied reason-rejected',
+  ],
+  ['the retrier on theirs', { by: 'retrier', fieldManager: 'reason=Drain: OPS-1' }, 'denied scheduler-only'],
+])('an entry passes scheduler-only, and may have its own reasons: %s', ([, move, expected]) => {
+  const policy = {
+    rules: { 'scheduler-only': 'enforce' },
+    reasons: { pattern: 'OPS-[0-9]+' },
+    ...edges({
+      allow: [
+        { ...BACK, groups: ['sre'] },
+        { ...RETRY, groups: ['sre'] },
+        { ...RETRY, users: ['retrier'], reasons: {} },
+      ],
+    }),
+  };
+  expect(outcomeOf({ ...BACK, policy, ...move })).toBe(expected);
+});
+
 const forbid = [BACK];
 const allow = [{ ...BACK, users: [WRITERS.scheduler] }];
 

@@ -2,22 +2,39 @@ import { timestamp } from '../common/time.ts';
 import type { Dialect, Edge } from '../model/dialect.ts';
 import type { DialectName, Mode, RuleId, WriterKind } from '../model/vocabulary.ts';
 import { movesFrom, needsOf, viewedWriter } from './describe.ts';
+import { forWriter } from './edges.ts';
 import { hasEnded } from './exemptions.ts';
-import { type NamespacePolicy, type Policy, policyHash, type RuleSetting, ruleMode } from './policy.ts';
+import {
+  type ApprovedReasons,
+  acceptsAnyReason,
+  type NamespacePolicy,
+  type Policy,
+  policyHash,
+  type RuleSetting,
+  ruleMode,
+} from './policy.ts';
 import { RULES } from './rules/index.ts';
 import type { PolicyView } from './view.ts';
 import { policyWarnings } from './warnings.ts';
+
+interface ReasonsResult {
+  readonly allowed: readonly string[] | null;
+  readonly pattern: string | null;
+}
 
 /** What the top level and a namespace override both have. */
 interface NamespacePolicyResult {
   readonly mode: Mode;
   /** By rule id, with the mode's cap applied. */
   readonly rules: Readonly<Record<string, RuleSetting>>;
-  readonly reasons: { readonly allowed: readonly string[] | null; readonly pattern: string | null } | null;
+  /** Null when any reason is accepted. */
+  readonly reasons: ReasonsResult | null;
   /** `users` and `groups` are both empty for an edge that is open to anyone. */
   readonly allow: readonly (DialectEdge & {
     readonly users: readonly string[];
     readonly groups: readonly string[];
+    /** Null when the namespace's hold. */
+    readonly reasons: ReasonsResult | null;
   })[];
   readonly forbid: readonly DialectEdge[];
 }
@@ -39,6 +56,7 @@ interface DialectResult {
       readonly to: string;
       readonly needsReason: boolean;
       readonly namedWritersOnly: boolean;
+      readonly schedulerOnly: boolean;
     }[];
   }[];
   readonly warnOnly: readonly {
@@ -68,6 +86,10 @@ export interface PolicyResult extends NamespacePolicyResult {
   readonly warnings: readonly string[];
 }
 
+function reasonsResult({ allowed, pattern }: ApprovedReasons): ReasonsResult {
+  return { allowed: allowed ?? null, pattern: pattern?.source ?? null };
+}
+
 function namespacePolicyResult(
   namespacePolicy: NamespacePolicy,
   dialects: readonly Dialect[],
@@ -76,14 +98,15 @@ function namespacePolicyResult(
   return {
     mode,
     rules: Object.fromEntries(RULES.map(({ id }) => [id, ruleMode(namespacePolicy, id)])),
-    reasons: reasons ? { allowed: reasons.allowed ?? null, pattern: reasons.pattern?.source ?? null } : null,
+    reasons: acceptsAnyReason(reasons) ? null : reasonsResult(reasons),
     allow: dialects.flatMap(({ name }) =>
-      edges[name].allow.map(({ from, to, users = [], groups = [] }) => ({
+      edges[name].allow.map(({ from, to, users = [], groups = [], reasons: own }) => ({
         dialect: name,
         from,
         to,
         users,
         groups,
+        reasons: own ? reasonsResult(own) : null,
       })),
     ),
     forbid: dialects.flatMap(({ name }) =>
@@ -92,7 +115,8 @@ function namespacePolicyResult(
   };
 }
 
-function dialectResult(dialect: Dialect, { policy, namespacePolicy }: PolicyView): DialectResult {
+function dialectResult(dialect: Dialect, view: PolicyView): DialectResult {
+  const { policy, namespacePolicy } = view;
   const { extendedStatus, healthConditions } = policy.extensions[dialect.name];
   return {
     name: dialect.name,
@@ -103,10 +127,11 @@ function dialectResult(dialect: Dialect, { policy, namespacePolicy }: PolicyView
       name,
       final: isFinal,
       needs: needsOf(dialect, namespacePolicy, name),
-      moves: movesFrom(dialect, namespacePolicy, name).map(({ to, needsReason, isForNamedWriters }) => ({
+      moves: movesFrom(dialect, view, name).map(({ to, needsReason, isForNamedWriters, isForScheduler }) => ({
         to,
         needsReason,
         namedWritersOnly: isForNamedWriters,
+        schedulerOnly: isForScheduler,
       })),
     })),
     warnOnly: dialect.warnOnly.map(({ rule, writers, why }) => ({ rule, writers, why })),
@@ -123,7 +148,10 @@ export function policyResultOf(view: PolicyView): PolicyResult {
     namespace: namespace ?? null,
     writer: writer ? { username: writer.username, kind: writer.kind, exempt: writer.isExempt } : null,
     maxMode: policy.maxMode,
-    ...namespacePolicyResult(namespacePolicy, dialects),
+    ...namespacePolicyResult(
+      view.writer ? forWriter(namespacePolicy, view.writer) : namespacePolicy,
+      dialects,
+    ),
     schedulers: policy.schedulers,
     exemptions: view.exemptions.map(({ kind, name, match, until }) => ({
       kind,

@@ -14,6 +14,8 @@ export type RuleSetting = Mode | 'disabled';
 export interface AllowedEdge extends Edge {
   readonly users?: readonly string[] | undefined;
   readonly groups?: readonly string[] | undefined;
+  /** Takes the place of the namespace's, for this move. */
+  readonly reasons?: ApprovedReasons | undefined;
 }
 
 /** An edge is in both lists when it is forbidden to all but the writers that `allow` names. */
@@ -30,7 +32,7 @@ export interface ExemptWriters {
   readonly groups: readonly ExemptName[];
 }
 
-/** What the stated reason for a step back must be. At least one of the two is set. */
+/** What the stated reason for a step back must be. With neither set, any will do. */
 export interface ApprovedReasons {
   readonly allowed: readonly string[] | undefined;
   readonly pattern: TextPattern | undefined;
@@ -41,7 +43,7 @@ export interface NamespacePolicy {
   readonly mode: Mode;
   readonly rules: Readonly<Record<RuleId, RuleSetting>>;
   readonly edges: Readonly<Record<DialectName, EdgeOverrides>>;
-  readonly reasons: ApprovedReasons | undefined;
+  readonly reasons: ApprovedReasons;
   /** Those who are exempt here, besides the ones in the policy's own `exempt`. */
   readonly exempt: ExemptWriters;
 }
@@ -67,7 +69,8 @@ export interface Policy {
   readonly configured?: Policy;
 }
 
-export const DEFAULT_SCHEDULERS: readonly string[] = ['*scheduler*'];
+/** Kubernetes keeps the prefix `system:` for its components and for service accounts, so this fits no person. */
+export const DEFAULT_SCHEDULERS: readonly string[] = ['system:*scheduler*'];
 
 /** The user group that is exempt by default. The chart gives it the right to write PodGroups. */
 export const BREAK_GLASS_GROUP = 'podgroup-guard:break-glass';
@@ -83,26 +86,30 @@ const DEFAULT_NAMESPACE_POLICY: NamespacePolicy = {
     'counters-contradict': 'enforce',
     'reason-required': 'enforce',
     'reason-rejected': 'enforce',
+    'self-admission': 'enforce',
   },
   edges: perDialect(() => ({ allow: [], forbid: [] })),
-  reasons: undefined,
+  reasons: { allowed: undefined, pattern: undefined },
   exempt: { users: [], groups: [] },
 };
 
-export function isForAnyone({ users, groups }: AllowedEdge): boolean {
+export function isForAnyone({ users, groups }: Pick<AllowedEdge, 'users' | 'groups'>): boolean {
   return users === undefined && groups === undefined;
+}
+
+export function acceptsAnyReason({ allowed, pattern }: ApprovedReasons): boolean {
+  return allowed === undefined && pattern === undefined;
 }
 
 function without<T extends Edge>(edges: readonly T[], removed: readonly Edge[]): T[] {
   return edges.filter(({ from, to }) => !hasEdge(removed, from, to));
 }
 
-function approvedReasons(
-  section: NonNullable<NamespacePolicyDocument['reasons']>,
-): ApprovedReasons | undefined {
-  const allowed = section.allowed ?? undefined;
-  const pattern = section.pattern ?? undefined;
-  return allowed === undefined && pattern === undefined ? undefined : { allowed, pattern };
+function approvedReasons({
+  allowed,
+  pattern,
+}: NonNullable<NamespacePolicyDocument['reasons']>): ApprovedReasons {
+  return { allowed: allowed ?? undefined, pattern: pattern ?? undefined };
 }
 
 function withOverrides(under: NamespacePolicy, over: NamespacePolicyDocument): NamespacePolicy {
@@ -110,7 +117,10 @@ function withOverrides(under: NamespacePolicy, over: NamespacePolicyDocument): N
     mode: over.mode ?? under.mode,
     rules: { ...under.rules, ...over.rules },
     edges: perDialect(({ name }) => {
-      const allow = over.dialects?.[name]?.allow ?? [];
+      const allow = (over.dialects?.[name]?.allow ?? []).map(({ reasons, ...edge }) => ({
+        ...edge,
+        reasons: reasons ? approvedReasons(reasons) : undefined,
+      }));
       const forbid = over.dialects?.[name]?.forbid ?? [];
       // To open a forbidden edge for some writers leaves it forbidden to the rest.
       const noLongerForbidden = allow.filter(isForAnyone);
@@ -197,37 +207,12 @@ export function ruleMode(namespacePolicy: NamespacePolicy, rule: RuleId): RuleSe
   return setting === 'disabled' ? setting : milder(setting, namespacePolicy.mode);
 }
 
-function hashedForm({ mode, rules, edges, reasons, exempt }: NamespacePolicy) {
-  const rejected = rules['reason-rejected'];
-  return {
-    mode,
-    rules: { ...rules, 'reason-rejected': rejected === 'enforce' ? undefined : rejected },
-    edges,
-    reasons: reasons && { allowed: reasons.allowed, pattern: reasons.pattern?.source },
-    exempt: exempt.users.length + exempt.groups.length === 0 ? undefined : exempt,
-  };
-}
-
 /**
  * Names a policy by what it means, so that comments and layout do not change it. Nor do the time, the namespace
  * label and the off switch: a policy in force has the hash of the one that it was made from.
- *
- * A file must keep its hash from one release to the next, because `doctor` compares hashes during an upgrade. So
- * the names and the order of the keys here are fixed, and a setting that came after 0.1.0 is undefined, which JSON leaves out,
- * for as long as it has its default.
  */
 export function policyHash(policy: Policy): string {
   const { schedulers, exempt, base, namespaces, mutations, extensions } = policy.configured ?? policy;
-  const meaning = {
-    schedulers,
-    exempt,
-    base: hashedForm(base),
-    namespaces: namespaces.map(({ match, namespacePolicy }) => ({
-      match,
-      scope: hashedForm(namespacePolicy),
-    })),
-    mutations,
-    extensions,
-  };
-  return createHash('sha256').update(JSON.stringify(meaning)).digest('hex').slice(0, 12);
+  const meaning = JSON.stringify({ schedulers, exempt, base, namespaces, mutations, extensions });
+  return createHash('sha256').update(meaning).digest('hex').slice(0, 12);
 }

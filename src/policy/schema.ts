@@ -89,17 +89,20 @@ function edgeKeys(dialect: Dialect) {
     from: phase.describe('The phase before the write.'),
     to: phase.describe('The phase after the write.'),
   };
-  const writers = {
+  const terms = {
     users: namedWriters.describe('Opens it for these users only. With no users and no groups, for anyone.'),
     groups: namedWriters.describe('Opens it for the members of these user groups only.'),
+    reasons: reasons.describe("What a stated reason for this move must be. It replaces the namespace's."),
   };
   const changesPhase = ({ from, to }: { from: string; to: string }) => from !== to;
   const error = 'expected two different phases: an unchanged phase always passes';
   return {
     allow: z
-      .array(keys({ ...ends, ...writers }).refine(changesPhase, { error }))
+      .array(keys({ ...ends, ...terms }).refine(changesPhase, { error }))
       .nullish()
-      .describe('Edges to open. A step back along one still needs a reason.'),
+      .describe(
+        'Edges to open. A writer that an entry names also passes scheduler-only and self-admission. A step back still needs a reason.',
+      ),
     forbid: z.array(keys(ends).refine(changesPhase, { error })).nullish().describe('Edges to close.'),
   };
 }
@@ -127,7 +130,7 @@ export const policySchema = keys({
   schedulers: namePatterns
     .nullish()
     .describe(
-      'The user names of the schedulers, whose step back may show its reason instead of stating one.',
+      'The user names of the schedulers. One that only fits a pattern must also be able to write PodGroups in every namespace.',
     ),
   exempt: exempt.describe('Writers who are never denied. Their violations are still counted and logged.'),
   rules,

@@ -31,8 +31,8 @@ test('maxMode caps the policy, under any prefix', () => {
 });
 
 test('the label is off unless the values turn it on', () => {
-  expect(read(['']).isLabelOff).toBe(true);
-  expect(read(['admission: {namespaceLabel: true}']).isLabelOff).toBe(false);
+  expect(read(['']).admission.namespaceLabel).toBe(false);
+  expect(read(['admission: {namespaceLabel: true}']).admission.namespaceLabel).toBe(true);
 });
 
 test.for([
@@ -49,6 +49,11 @@ test.for([
   [['mode: warn'], 'For a policy file, use --policy'],
   [['guard:\n  policy: {mode: warn}'], 'pass --values-prefix guard'],
   [['policy: {__proto__: {mode: audit}}'], 'policy.__proto__: unknown key'],
+  [
+    ['policy: {rules: {final-phase: warn}}', 'policy: {rules: {final-phase: null}}'],
+    '2.yaml:1: policy.rules',
+  ],
+  [['admission: {dialects: {vulcano: false}}'], 'Did you mean volcano?'],
   [['- a'], '1.yaml:1: expected Helm values'],
 ])('%j is a mistake', ([texts, message]) => {
   expect(() => read(texts)).toThrow(message);

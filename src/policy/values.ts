@@ -5,10 +5,13 @@ import { quoted } from '../common/printable.ts';
 import { isRecord, keyPath, plainWords } from '../common/shape.ts';
 import { nearest } from '../common/words.ts';
 import type { YamlDocument } from '../common/yaml.ts';
-import { MODES } from '../model/vocabulary.ts';
+import { perDialect } from '../model/dialects.ts';
+import { DIALECT_NAMES, MODES } from '../model/vocabulary.ts';
+import { keys } from './fields.ts';
 import { documentsOf, errorAt, errorOf, type KeyPath, mistakesOf, type Place } from './mistakes.ts';
 import { policyFrom } from './parse.ts';
 import { capMode, type Policy } from './policy.ts';
+import type { AdmissionSettings } from './prediction.ts';
 import { policySchema } from './schema.ts';
 
 export interface ValuesFile {
@@ -19,8 +22,7 @@ export interface ValuesFile {
 export interface Settings {
   /** Capped by the values' `maxMode`. */
   readonly policy: Policy;
-  /** Whether the namespace label is known to have no effect. Only the chart's values can say so. */
-  readonly isLabelOff: boolean;
+  readonly admission: AdmissionSettings;
 }
 
 /** One document of a values file. Later layers are laid over earlier ones. */
@@ -32,26 +34,38 @@ interface Layer {
 /** An umbrella chart keeps a dependency's values under its name, unless it gives it an alias. */
 const CHART_NAME = 'podgroup-guard';
 
+const toggle = z.boolean().nullish();
+
 /** The values that decide a verdict. Helm checks the others against the chart's schema. */
 const valuesSchema = z.looseObject({
   policy: z.unknown().optional(),
-  maxMode: z.enum(MODES).optional(),
-  admission: z.object({ namespaceLabel: z.boolean().optional() }).optional(),
+  maxMode: z.enum(MODES).nullish(),
+  admission: z
+    .object({
+      dialects: keys(perDialect(() => toggle)).nullish(),
+      includeSchedulers: toggle,
+      namespaceLabel: toggle,
+      mutate: z.object({ enabled: toggle }).nullish(),
+    })
+    .nullish(),
 });
 const OUR_KEYS = ['policy', 'maxMode'];
 
 const isMap = (value: unknown): value is Record<string, unknown> =>
   isRecord(value) && !(value instanceof Date);
 
-/** As Helm merges values: maps key by key, null removes a key, and anything else replaces what was there. */
+/** As Helm merges values: maps key by key, and anything else, null too, replaces what was there. */
 function merge(under: unknown, over: unknown): unknown {
   if (!isMap(over)) return over;
   const merged = new Map(Object.entries(isMap(under) ? under : {}));
-  for (const [key, value] of Object.entries(over)) {
-    if (value === null) merged.delete(key);
-    else merged.set(key, merge(merged.get(key), value));
-  }
+  for (const [key, value] of Object.entries(over)) merged.set(key, merge(merged.get(key), value));
   return Object.fromEntries(merged);
+}
+
+/** Helm drops a null only where values.yaml has the key. Every other null meets the schema, here as there. */
+function withoutDroppedNulls(policy: unknown): unknown {
+  if (!isMap(policy)) return policy ?? {};
+  return policy.mode === null ? { ...policy, mode: undefined } : policy;
 }
 
 function valueAt(root: unknown, path: KeyPath): unknown {
@@ -110,13 +124,21 @@ export function parseValues(files: readonly ValuesFile[], prefix?: string): Sett
   const placeOf = (path: KeyPath) => placeIn(layers, merged, path);
   const at = prefixOf(merged, prefix);
 
-  const values = valuesSchema.safeParse(valueAt(merged, at), { error: plainWords });
+  const values = valuesSchema.safeParse(valueAt(merged, at) ?? {}, { error: plainWords });
   const mistakes = values.success ? missedPolicy(values.data, at) : mistakesOf(values.error.issues, at);
   if (!values.success || mistakes.length > 0) throw errorOf(mistakes, placeOf, 'values');
 
-  const { policy = {}, maxMode = 'enforce', admission } = values.data;
+  const { policy, maxMode, admission } = values.data;
   return {
-    policy: capMode(policyFrom(policy, placeOf, [...at, 'policy']), maxMode),
-    isLabelOff: !admission?.namespaceLabel,
+    policy: capMode(
+      policyFrom(withoutDroppedNulls(policy), placeOf, [...at, 'policy']),
+      maxMode ?? 'enforce',
+    ),
+    admission: {
+      dialects: DIALECT_NAMES.filter((name) => admission?.dialects?.[name] ?? true),
+      includeSchedulers: admission?.includeSchedulers ?? true,
+      hasMutator: admission?.mutate?.enabled ?? true,
+      namespaceLabel: admission?.namespaceLabel ?? false,
+    },
   };
 }

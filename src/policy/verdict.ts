@@ -1,6 +1,6 @@
 import { namespacedName } from '../common/object-meta.ts';
 import type { Dialect } from '../model/dialect.ts';
-import { describeEdge, hasEdge, isFinalPhase, isStepBack } from '../model/phase.ts';
+import { describeEdge, hasEdge, isAdmission, isFinalPhase, isStepBack } from '../model/phase.ts';
 import { shownReason } from '../model/shown-reason.ts';
 import { type Reason, statedReason } from '../model/stated-reason.ts';
 import {
@@ -12,12 +12,12 @@ import {
   type WriterKind,
 } from '../model/vocabulary.ts';
 import { omitsStoredPhase, type PodGroupWrite } from '../model/write.ts';
-import { forWriter } from './edges.ts';
-import { matchesAny } from './patterns.ts';
-import { DEFAULT_SCHEDULERS, type Policy, policyForNamespace, ruleMode } from './policy.ts';
+import { allowEntryFor, forWriter } from './edges.ts';
+import { isForAnyone, type Policy, policyForNamespace, ruleMode } from './policy.ts';
+import { remedyFor } from './remedy.ts';
 import { RULES } from './rules/index.ts';
-import type { RuleContext } from './rules/rule.ts';
-import { isExempt, writerKind } from './writers.ts';
+import type { Rule, RuleContext } from './rules/rule.ts';
+import { isExempt, isSchedulerByDefault, writerKind } from './writers.ts';
 
 export interface Violation {
   readonly rule: RuleId;
@@ -34,9 +34,9 @@ export interface Verdict {
 }
 
 interface Failure {
-  readonly rule: RuleId;
+  readonly rule: Rule;
   readonly mode: Mode;
-  readonly detail: string;
+  readonly problem: string;
 }
 
 const ACTION_IN: Readonly<Record<Mode, Action>> = { enforce: 'denied', warn: 'warned', audit: 'audited' };
@@ -48,36 +48,54 @@ const VERB: Readonly<Record<Action, string>> = {
   exempted: 'is allowed for an exempt writer, but violates',
 };
 
-/** Judges a write. It reads nothing but its arguments, so it answers the same online and offline. */
-export function judge(write: PodGroupWrite, policy: Policy): Verdict {
+function contextOf(write: PodGroupWrite, policy: Policy): RuleContext {
   const from = write.before.phase;
   const to = write.after.phase;
-  const writer = writerKind(policy, write.username);
-  if (from === to) return { allowed: true, writer, reason: undefined, violation: undefined };
-
+  const writer = writerKind(policy, write);
   const mayShow = writer === 'scheduler' && isStepBack(write.dialect, from, to);
-  const reason = statedReason(write) ?? (mayShow ? shownReason(write) : undefined);
   const namespacePolicy = policyForNamespace(policy, write.namespace);
-  const context: RuleContext = {
+  const entry = allowEntryFor(namespacePolicy, write);
+  return {
     write,
     from,
     to,
     writer,
-    reason,
+    reason: statedReason(write) ?? (mayShow ? shownReason(write) : undefined),
     namespacePolicy: forWriter(namespacePolicy, write),
     isOpenToSome: hasEdge(namespacePolicy.edges[write.dialect.name].allow, from, to),
+    isNamedForMove: entry !== undefined && !isForAnyone(entry),
+    reasons: entry?.reasons ?? namespacePolicy.reasons,
     repairUser: policy.repairUser,
   };
-  const failure = strictestFailure(context, policy);
-  if (failure === undefined) return { allowed: true, writer, reason, violation: undefined };
+}
 
-  const { rule, mode, detail } = failure;
-  const isExempted = [policy, namespacePolicy].some((part) =>
-    isExempt(part, write.username, write.userGroups),
-  );
-  const action = isExempted ? 'exempted' : ACTION_IN[mode];
-  const message = `PodGroup ${namespacedName(write)}: ${describeEdge(from, to)} ${VERB[action]} [${rule}]: ${detail}`;
-  return { allowed: action !== 'denied', writer, reason, violation: { rule, action, message } };
+/** The violation with the sentence that its writer is told. */
+export function violationOf(write: PodGroupWrite, rule: RuleId, action: Action, detail: string): Violation {
+  const edge = describeEdge(write.before.phase, write.after.phase);
+  return {
+    rule,
+    action,
+    message: `PodGroup ${namespacedName(write)}: ${edge} ${VERB[action]} [${rule}]: ${detail}`,
+  };
+}
+
+/** Judges a write. It reads nothing but its arguments, so it answers the same online and offline. */
+export function judge(write: PodGroupWrite, policy: Policy): Verdict {
+  if (write.before.phase === write.after.phase) {
+    return { allowed: true, writer: writerKind(policy, write), reason: undefined, violation: undefined };
+  }
+  const context = contextOf(write, policy);
+  const { writer, reason } = context;
+  const failures = failuresOf(context, policy);
+  if (failures.length === 0) return { allowed: true, writer, reason, violation: undefined };
+
+  // The first with the strictest mode, so that a rule that only warns never hides an enforced one.
+  const { rule, mode, problem } = failures.reduce((a, b) => (isStricter(b.mode, a.mode) ? b : a));
+  const action = isExempt(policy, write.namespace, write) ? 'exempted' : ACTION_IN[mode];
+  const failed = failures.map((failure) => failure.rule);
+  const remedy = action === 'exempted' ? [] : remedyFor(rule, failed, context);
+  const violation = violationOf(write, rule.id, action, [problem, ...remedy].join(' '));
+  return { allowed: action !== 'denied', writer, reason, violation };
 }
 
 /** The rules that judge the edge alone, so that a watch can apply them without knowing the writer. */
@@ -106,16 +124,7 @@ export function brokenEdgeRule(
 ): RuleId | undefined {
   const write = { ...change, username: '', userGroups: [], fieldManager: undefined };
   const namespacePolicy = policyForNamespace(policy, write.namespace);
-  const context: RuleContext = {
-    write,
-    from: write.before.phase,
-    to: write.after.phase,
-    writer: 'user',
-    reason: undefined,
-    namespacePolicy,
-    isOpenToSome: false,
-    repairUser: policy.repairUser,
-  };
+  const context = { ...contextOf(write, policy), namespacePolicy };
   const applies = (id: RuleId) =>
     EDGE_RULES.includes(id) &&
     namespacePolicy.rules[id] !== 'disabled' &&
@@ -123,23 +132,25 @@ export function brokenEdgeRule(
   return RULES.find(({ id, check }) => applies(id) && check(context) !== undefined)?.id;
 }
 
-/** Of the rules that fail, the first with the strictest mode. So a rule that only warns never hides an enforced one. */
-function strictestFailure(context: RuleContext, policy: Policy): Failure | undefined {
-  let strictest: Failure | undefined;
-  for (const { id, check } of RULES) {
-    const setting = ruleMode(context.namespacePolicy, id);
+function failuresOf(context: RuleContext, policy: Policy): Failure[] {
+  const failures: Failure[] = [];
+  for (const rule of RULES) {
+    const setting = ruleMode(context.namespacePolicy, rule.id);
     if (setting === 'disabled') continue;
-    const detail = check(context);
-    if (detail === undefined) continue;
-    const mode = isWarnOnly(id, context, policy) ? milder(setting, 'warn') : setting;
-    if (strictest === undefined || isStricter(mode, strictest.mode)) strictest = { rule: id, mode, detail };
+    const problem = rule.check(context);
+    if (problem === undefined) continue;
+    const mode = isWarnOnly(rule.id, context, policy) ? milder(setting, 'warn') : setting;
+    failures.push({ rule, mode, problem });
   }
-  return strictest;
+  return failures;
 }
 
 function isWarnOnly(rule: RuleId, context: RuleContext, policy: Policy): boolean {
-  const { write, writer } = context;
-  if (rule === 'scheduler-only' && isEnqueueByUnlistedScheduler(context)) return true;
+  const { write, writer, from, to } = context;
+  // No job starts unless it is admitted, so a scheduler that `schedulers` has left out is not stopped there.
+  if (rule === 'scheduler-only' || rule === 'self-admission') {
+    return isAdmission(write.dialect, from, to) && isSchedulerByDefault(write);
+  }
   const found = write.dialect.warnOnly.find((entry) => entry.rule === rule && entry.writers.includes(writer));
   if (found === undefined) return false;
   if (!found.onlyIfPhaseOmitted) return true;
@@ -147,12 +158,4 @@ function isWarnOnly(rule: RuleId, context: RuleContext, policy: Policy): boolean
   const escapesFinalPhase =
     !policy.mutations.restoreStatus && isFinalPhase(write.dialect, write.before.phase);
   return omitsStoredPhase(write) && !escapesFinalPhase;
-}
-
-// No check of the policy file can tell that a narrowed `schedulers` has left the real scheduler out.
-function isEnqueueByUnlistedScheduler({ write, writer, from, to }: RuleContext): boolean {
-  const { enqueueEdge } = write.dialect;
-  if (enqueueEdge === undefined || to !== enqueueEdge.to) return false;
-  if (from !== undefined && from !== enqueueEdge.from) return false;
-  return writer === 'serviceaccount' && matchesAny(DEFAULT_SCHEDULERS, write.username);
 }

@@ -1,5 +1,4 @@
 import type { Dialect } from '../model/dialect.ts';
-import { forWriter } from './edges.ts';
 import { type Exemption, exemptionsIn, exemptionsOf } from './exemptions.ts';
 import { type NamespacePolicy, overrideFor, type Policy } from './policy.ts';
 import type { Writer } from './writers.ts';
@@ -22,7 +21,7 @@ export interface PolicyView extends PolicyQuery {
 }
 
 export function viewOf(query: PolicyQuery): PolicyView {
-  const { policy, namespace, writer } = query;
+  const { policy, namespace } = query;
   const override = namespace === undefined ? undefined : overrideFor(policy, namespace);
   const namespacePolicy = override?.namespacePolicy ?? policy.base;
   const exemptions =
@@ -31,7 +30,7 @@ export function viewOf(query: PolicyQuery): PolicyView {
       : [...exemptionsIn(policy.exempt), ...exemptionsIn(namespacePolicy.exempt, override?.match)];
   return {
     ...query,
-    namespacePolicy: writer === undefined ? namespacePolicy : forWriter(namespacePolicy, writer),
+    namespacePolicy,
     exemptions,
   };
 }

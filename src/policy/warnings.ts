@@ -3,6 +3,7 @@ import { keyPath } from '../common/shape.ts';
 import type { Dialect, Edge } from '../model/dialect.ts';
 import { DIALECTS } from '../model/dialects.ts';
 import { describeEdge, hasEdge, isFinalPhase } from '../model/phase.ts';
+import { isKeptForScheduler } from './edges.ts';
 import { nameOf } from './exemptions.ts';
 import type { KeyPath, Mistake } from './mistakes.ts';
 import { matches, matchesAny } from './patterns.ts';
@@ -41,6 +42,11 @@ function isOpenToScheduler(
   return hasEdge(forSchedulers, from, to);
 }
 
+function isKeptForSchedulerSomewhere({ base, namespaces }: Policy, dialect: Dialect, { from, to }: Edge) {
+  const namespacePolicies = [base, ...namespaces.map(({ namespacePolicy }) => namespacePolicy)];
+  return namespacePolicies.some((namespacePolicy) => isKeptForScheduler(dialect, namespacePolicy, from, to));
+}
+
 function* edgeWarnings(policy: Policy, namespacePolicy: NamespacePolicy, at: KeyPath): Generator<Mistake> {
   for (const dialect of DIALECTS) {
     const { allow, forbid } = ownEdges(policy, namespacePolicy, dialect);
@@ -57,6 +63,7 @@ function* edgeWarnings(policy: Policy, namespacePolicy: NamespacePolicy, at: Key
     for (const edge of allow) {
       const { from, to } = edge;
       if (isForAnyone(edge) || isFinalPhase(dialect, from) || hasEdge(closed, from, to)) continue;
+      if (edge.reasons !== undefined || isKeptForSchedulerSomewhere(policy, dialect, edge)) continue;
       yield {
         path: [...at, 'dialects', dialect.name, 'allow'],
         message: `${describeEdge(from, to)} is open to anyone already, so naming writers keeps nobody out. Add it to forbid as well`,

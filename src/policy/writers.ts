@@ -2,18 +2,38 @@ import type { WriterKind } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { nameOf } from './exemptions.ts';
 import { matches, matchesAny } from './patterns.ts';
-import type { ExemptName, Policy } from './policy.ts';
+import { DEFAULT_SCHEDULERS, type ExemptName, type Policy, policyForNamespace } from './policy.ts';
 
-export type Writer = Pick<PodGroupWrite, 'username' | 'userGroups'>;
+export type Writer = Pick<PodGroupWrite, 'username' | 'userGroups' | 'lacksClusterRights'>;
 
 export interface NamedWriters {
   readonly users?: readonly ExemptName[] | undefined;
   readonly groups?: readonly ExemptName[] | undefined;
 }
 
-export function writerKind(policy: Policy, username: string): WriterKind {
-  if (matchesAny(policy.schedulers, username)) return 'scheduler';
+function isListedByName({ schedulers }: Policy, username: string): boolean {
+  return !username.includes('*') && schedulers.includes(username);
+}
+
+/** Anyone can choose a name that fits a pattern, so a pattern counts only together with cluster-wide rights. */
+export function writerKind(policy: Policy, { username, lacksClusterRights }: Writer): WriterKind {
+  const isScheduler = lacksClusterRights
+    ? isListedByName(policy, username)
+    : matchesAny(policy.schedulers, username);
+  if (isScheduler) return 'scheduler';
   return username.startsWith('system:serviceaccount:') ? 'serviceaccount' : 'user';
+}
+
+/** The write of someone who is no scheduler by its rights. That is worth noting only where its name says otherwise. */
+export function withoutClusterRights(write: PodGroupWrite, policy: Policy): PodGroupWrite {
+  const { username } = write;
+  const isNamedLikeOne = matchesAny(policy.schedulers, username) || matchesAny(DEFAULT_SCHEDULERS, username);
+  return isNamedLikeOne && !isListedByName(policy, username) ? { ...write, lacksClusterRights: true } : write;
+}
+
+/** No check of the policy file can tell that a narrowed `schedulers` has left the real scheduler out. */
+export function isSchedulerByDefault({ username, lacksClusterRights }: Writer): boolean {
+  return !lacksClusterRights && matchesAny(DEFAULT_SCHEDULERS, username);
 }
 
 /** The writer that a request made with `--as` and `--as-group` would have, with the groups that Kubernetes adds. */
@@ -35,11 +55,7 @@ export function isNamed(
   );
 }
 
-/** Takes a policy, or one namespace's part of it. `until` is not read: `policyInForce` drops what has ended. */
-export function isExempt(
-  { exempt }: Pick<Policy, 'exempt'>,
-  username: string,
-  userGroups: readonly string[],
-): boolean {
-  return isNamed(exempt, { username, userGroups });
+/** `until` is not read: `policyInForce` drops what has ended. */
+export function isExempt(policy: Policy, namespace: string, writer: Writer): boolean {
+  return [policy, policyForNamespace(policy, namespace)].some(({ exempt }) => isNamed(exempt, writer));
 }

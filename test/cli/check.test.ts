@@ -109,6 +109,19 @@ describe('a pair of manifests', () => {
     });
   });
 
+  test('one with no status breaks a rule, and is allowed since the stored status is kept', async () => {
+    const { code, stdout } = await cli([...pair(undefined), '-o', 'json']);
+    expect([code, JSON.parse(stdout)]).toMatchObject([0, { allowed: true, rule: 'phase-erased' }]);
+  });
+
+  test('a dialect that the values turn off is not guarded', async () => {
+    const values = saved({ admission: { dialects: { coscheduling: false } } });
+    expect(await cli([...pair('Pending'), '--values', values])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('not guarded: admission.dialects.coscheduling is false'),
+    });
+  });
+
   test('Lists are paired by name, and a group with no partner is named', async () => {
     const list = (...items) =>
       saved(stringify({ apiVersion: 'v1', kind: 'List', items: items.map(podGroup) }));
@@ -140,6 +153,15 @@ if (SHARED !== undefined) {
     expect(parseLines(stdout).map((verdict) => verdict.allowed)).toEqual(
       parseLines(readFileSync(file, 'utf8')).map(() => true),
     );
+  });
+
+  test.for([
+    ['audit-of-a-replace-by-a-certificate-user', 0, 'the stored status is kept'],
+    ['forked-controller-keeps-old-counters', 1, 'add to the policy: exempt: {users: ['],
+    ['manifest-in-git-carries-a-phase', 1, 'Take `status` out of the manifest'],
+  ])('%s exits %i', async ([name, code, text]) => {
+    const file = join(SHARED, `cases/writers/${name}.jsonl`);
+    expect(await cli(['check', file])).toMatchObject({ code, stdout: expect.stringContaining(text) });
   });
 
   test('every model-labelled case gets its verdict', async () => {

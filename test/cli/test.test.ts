@@ -9,7 +9,7 @@ test('the example policy passes its cases, with no warning', async () => {
     join(ROOT, `docs/examples/production-${name}.yaml`),
   );
   const result = await cli(['test', cases, '--policy', policy]);
-  expect(result).toMatchObject({ code: 0, stdout: '17 cases: 17 passed, 0 failed\n', stderr: '' });
+  expect(result).toMatchObject({ code: 0, stdout: '12 cases: 12 passed, 0 failed\n', stderr: '' });
 });
 
 test('a failure shows its file and line, what was expected and the verdict, as the manual has it', async () => {

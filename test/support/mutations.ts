@@ -10,7 +10,7 @@ export const WITH_HEALTH = bothPlugins({ extendedStatus: true, healthConditions:
 /** Puts a review through the mutator. Gives its answer, and the review as the validator would then get it. */
 export function mutated(original, policy) {
   const body = JSON.parse(JSON.stringify(original));
-  const answer = createMutator(() => policyOf(policy))(decodeAdmissionReview(body).value);
+  const answer = createMutator(() => policyOf(policy))(decodeAdmissionReview(body).value, {});
   const operations =
     answer.patch === undefined ? [] : JSON.parse(Buffer.from(answer.patch, 'base64').toString());
   const failure = applyPatch(body.request.object ?? {}, operations).find((result) => result !== null);

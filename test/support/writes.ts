@@ -3,6 +3,7 @@ import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
 import { dialectNamed } from '../../src/model/dialects.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { judge } from '../../src/policy/verdict.ts';
+import { withoutClusterRights } from '../../src/policy/writers.ts';
 import { rejectUnknownKeys } from './options.ts';
 
 /** One writer of each kind, under the default policy. */
@@ -10,6 +11,12 @@ export const WRITERS = {
   user: 'alice',
   scheduler: 'system:serviceaccount:batch:gang-scheduler',
   serviceaccount: 'system:serviceaccount:ci:deployer',
+};
+
+/** These may write only where `letTenantsWrite` says so. */
+export const TENANTS = {
+  account: 'system:serviceaccount:ml:trainer',
+  namesake: 'system:serviceaccount:ml:my-scheduler',
 };
 
 export const BREAK_GLASS = 'podgroup-guard:break-glass';
@@ -93,11 +100,12 @@ export function policyOf(document = {}) {
 
 const DEFAULTS = policyOf();
 
-/** The verdict on a review, or on the arguments of `review` with an optional `policy` document. */
-export function verdictOn({ policy, ...move }) {
+/** The verdict on a review, or on the arguments of `review` with an optional `policy` document and `hasClusterRights`. */
+export function verdictOn({ policy, hasClusterRights = true, ...move }) {
   const write = writeOf(decodeAdmissionReview(move.kind === 'AdmissionReview' ? move : review(move)).value);
   if (!write.ok) throw new Error(write.error);
-  return judge(write.value, policy === undefined ? DEFAULTS : policyOf(policy));
+  const inForce = policy === undefined ? DEFAULTS : policyOf(policy);
+  return judge(hasClusterRights ? write.value : withoutClusterRights(write.value, inForce), inForce);
 }
 
 /** "allowed", or the action and the rule, such as "denied final-phase". */

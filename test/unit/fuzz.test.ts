@@ -38,7 +38,7 @@ describe('the review codec', () => {
       const { answer, operations } = mutated(body, WITH_HEALTH);
       expect(answer.allowed).toBe(true);
       if (!writeOf(request).ok) expect(operations).toEqual([]);
-      return { request, ...validate(request) };
+      return { request, ...validate(request, {}) };
     } catch (error) {
       expect(expected(HttpError, error).code).toBe(400);
       return { error: error.message };

@@ -79,10 +79,41 @@ describe('Regressed on Volcano', () => {
     expect(history({ ...volcano, steps }).map((status) => status.conditions)).toEqual([undefined, undefined]);
   });
 
+  const forged = { type: 'Regressed', status: 'True', reason: 'NodeFault', message: 'gpu-7 is broken' };
+  const created = { from: undefined, request: { operation: 'CREATE' } };
+
+  test.for([
+    ['that keeps the phase', { from: running(), to: running() }],
+    ['that moves forward', { from: 'Inqueue', to: running() }],
+    ['that creates the PodGroup', { ...created, to: { phase: 'Pending' } }],
+    ['that has no phase', { ...created, to: {} }],
+    ['of an exempt writer', { from: running(), to: running(), groups: [BREAK_GLASS] }],
+  ])('is not added by a write %s', ([, move]) => {
+    const theirs = { type: 'Scheduled', status: 'True' };
+    const to = { ...move.to, conditions: [forged, theirs, forged] };
+    expect(mutate({ dialect: 'volcano', ...move, to }).status.conditions).toEqual([theirs]);
+  });
+
+  test('is not added beside the stored one', () => {
+    const [from] = history({ ...volcano, steps: [{ phase: 'Pending', running: 0 }] });
+    const to = { ...from, conditions: [...from.conditions, forged] };
+    expect(mutate({ dialect: 'volcano', from, to }).status).toEqual(from);
+  });
+
+  test('comes back from a backup that an exempt writer restores', () => {
+    const to = { phase: 'Pending', conditions: [forged] };
+    expect(mutate({ dialect: 'volcano', ...created, to, groups: [BREAK_GLASS] }).status).toEqual(to);
+  });
+
   test('comes back when a writer replaces the list', () => {
     const [from] = history({ ...volcano, steps: [{ phase: 'Pending', running: 0 }] });
     const theirs = { type: 'Unschedulable', status: 'True', transitionID: 'a' };
-    const { status } = mutate({ dialect: 'volcano', from, to: { phase: 'Inqueue', conditions: [theirs] } });
+    const { status } = mutate({
+      dialect: 'volcano',
+      by: 'scheduler',
+      from,
+      to: { phase: 'Inqueue', conditions: [theirs] },
+    });
     expect(status.conditions).toEqual([theirs, ...from.conditions]);
   });
 });

@@ -9,7 +9,7 @@ test.for([
   ['no version', 'mode: enforce'],
   ['sections with all their lines commented out', 'dialects:\n#  volcano: {}\nnamespaces:\nrules:\nexempt:'],
   ['document markers', '---\nmode: enforce\n---\n'],
-  ['JSON', '{"mode": "enforce", "schedulers": ["*scheduler*"]}'],
+  ['JSON', '{"mode": "enforce", "schedulers": ["system:*scheduler*"]}'],
 ])('%s gives the defaults', ([, text]) => {
   expect(parse(text)).toEqual(DEFAULT_POLICY);
 });

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeAuditEvent } from '../../src/admission/audit-event.ts';
 import { ReorderBuffer } from '../../src/admission/audit-order.ts';
-import { judgeLoggedWrite } from '../../src/admission/logged-verdict.ts';
 import { Replay } from '../../src/admission/replay.ts';
 import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
 import { decodeLoggedWrite, encodeLoggedWrite } from '../../src/admission/write-log.ts';
@@ -192,8 +191,10 @@ describe("serve's log", () => {
     const fields = { ...encodeLoggedWrite(write, verdict, dryRun), msg: verdict.violation?.message };
     return JSON.parse(JSON.stringify(fields));
   }
-  const judgeLine = (line, policy = DEFAULTS) => judgeLoggedWrite(decodeLoggedWrite(line).value, policy);
-  const oldLineOf = (write) => ({ ...lineOf(write), write: undefined });
+  function judgeLine(line, policy = DEFAULTS) {
+    const { write, unjudged } = decodeLoggedWrite(line).value;
+    return unjudged ?? judge(write, policy);
+  }
 
   const maybe = (...values) => fc.constantFrom(undefined, ...values);
   const status = (dialect) =>
@@ -215,10 +216,11 @@ describe("serve's log", () => {
         to: status(dialect),
         by: fc.constantFrom(...Object.keys(WRITERS)),
         groups: fc.subarray([BREAK_GLASS, 'ml']),
-        fieldManager: maybe('kubectl', 'reason=Drain: OPS-7', 'reason=Other'),
+        fieldManager: maybe('kubectl', 'kubectl-patch', 'reason=Drain: OPS-7', 'reason=Other'),
       }),
     )
-    .map(writeIn);
+    .map(writeIn)
+    .chain((write) => maybe(true).map((lacksClusterRights) => ({ ...write, lacksClusterRights })));
 
   test('a line gets the verdict of its write, under any policy', () => {
     fc.assert(
@@ -229,20 +231,8 @@ describe("serve's log", () => {
     );
   });
 
-  test("a line from 0.1.0 gets its write's rule or no verdict, and a denial is always repeated", () => {
-    fc.assert(
-      fc.property(writes, (write) => {
-        const line = oldLineOf(write);
-        if (line.rule === undefined) return;
-        if (line.action === 'denied') expect(judgeLine(line).violation.rule).toBe(line.rule);
-        for (const policy of POLICIES) {
-          const verdict = judgeLine(line, policy);
-          if (verdict === 'old-log-line') continue;
-          expect(verdict.violation?.rule).toBe(judge(write, policy).violation?.rule);
-        }
-      }),
-      { ...SEEDED, numRuns: 10 * SEEDED.numRuns },
-    );
+  test('a line from 0.1.0 lacks what the rules read, and is not judged', () => {
+    expect(judgeLine({ ...lineOf(writeIn(STEP_BACK)), write: undefined })).toBe('old-log-line');
   });
 
   test('a line is bounded, and one that lost something is not judged', () => {

@@ -1,12 +1,10 @@
 import { ReorderBuffer } from '../../admission/audit-order.ts';
 import type { JudgedWrite } from '../../admission/check-result.ts';
-import { judgeLoggedWrite } from '../../admission/logged-verdict.ts';
 import { Replay } from '../../admission/replay.ts';
 import type { LoggedWrite } from '../../admission/write-log.ts';
 import { parseTime } from '../../common/time.ts';
-import { judge } from '../../policy/verdict.ts';
 import type { AuditInput, Input, Place } from './inputs.ts';
-import type { PolicyFor } from './policy-for.ts';
+import type { Predictor } from './predictor.ts';
 import { Summary } from './summary.ts';
 
 export interface CheckerOutput {
@@ -18,14 +16,14 @@ export interface CheckerOutput {
 export class Checker {
   readonly summary = new Summary();
   /** The kinds of input that it has been given. */
-  readonly seen = new Set<Input['kind'] | 'audit-with-bodies' | 'logged-by-0.1.0'>();
+  readonly seen = new Set<Input['kind'] | 'audit-with-bodies'>();
   readonly #buffer = new ReorderBuffer<AuditInput>();
   readonly #replay = new Replay();
-  readonly #policyFor: PolicyFor;
+  readonly #predictor: Predictor;
   readonly #output: CheckerOutput;
 
-  constructor(policyFor: PolicyFor, output: CheckerOutput) {
-    this.#policyFor = policyFor;
+  constructor(predictor: Predictor, output: CheckerOutput) {
+    this.#predictor = predictor;
     this.#output = output;
   }
 
@@ -33,7 +31,10 @@ export class Checker {
     this.seen.add(input.kind);
     if (input.kind === 'review') {
       const { file, line, write } = input;
-      this.#report({ file, line, write, verdict: write && judge(write, this.#policyFor(write)) });
+      this.#report({ file, line, write, verdict: write && this.#predictor.ofReview(write) });
+    } else if (input.kind === 'manifest') {
+      const { file, line, write } = input;
+      this.#report({ file, line, write, verdict: this.#predictor.ofWrite(write) });
     } else if (input.kind === 'audit') {
       for (const inOrder of this.#buffer.add(input)) this.#addInOrder(inOrder);
     } else if (input.kind === 'logged') {
@@ -56,18 +57,14 @@ export class Checker {
     const write = this.#replay.next(input);
     if (write === undefined) return;
     if (typeof write === 'string') return this.summary.addUnjudged(write);
-    const verdict = judge(write, this.#policyFor(write, { time: parseTime(time) }));
+    const verdict = this.#predictor.ofWrite(write, { time: parseTime(time) });
     this.#report({ file, line, write, verdict, stamp: { auditID, time } });
   }
 
   #addLogged(logged: LoggedWrite, { file, line }: Place): void {
-    const { write, time = null, hasEnforceLabel, oldVerdict } = logged;
-    if (oldVerdict !== undefined) this.seen.add('logged-by-0.1.0');
-    const verdict = judgeLoggedWrite(
-      logged,
-      this.#policyFor(write, { time: parseTime(time), hasEnforceLabel }),
-    );
-    if (typeof verdict === 'string') return this.summary.addUnjudged(verdict);
+    const { write, time = null, hasEnforceLabel, unjudged } = logged;
+    if (unjudged !== undefined) return this.summary.addUnjudged(unjudged);
+    const verdict = this.#predictor.ofWrite(write, { time: parseTime(time), hasEnforceLabel });
     this.#report({ file, line, write, verdict, stamp: { auditID: null, time } });
   }
 

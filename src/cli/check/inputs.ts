@@ -19,6 +19,7 @@ export type AuditInput = Place & AuditRecord & { readonly kind: 'audit' };
 export type Input =
   /** A review that is not about a PodGroup has no write. */
   | (Place & { readonly kind: 'review'; readonly write: PodGroupWrite | undefined })
+  | (Place & { readonly kind: 'manifest'; readonly write: PodGroupWrite })
   | (Place & { readonly kind: 'logged'; readonly logged: LoggedWrite })
   | AuditInput
   | { readonly kind: 'other-audit-event' | 'other-log-line' }

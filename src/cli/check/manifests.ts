@@ -6,6 +6,7 @@ import { checkShape } from '../../common/shape.ts';
 import { readDocuments } from '../../files/documents.ts';
 import { displayName } from '../../files/text.ts';
 import { dialectOf } from '../../model/dialects.ts';
+import { isFromManifest } from '../../model/manifest.ts';
 import { readPodGroupState } from '../../model/state.ts';
 import { fieldManagerFor } from '../../model/stated-reason.ts';
 import { impersonate } from '../../policy/writers.ts';
@@ -37,6 +38,7 @@ async function manifestsIn(file: string) {
       manifests.push({
         identity,
         key: `${dialect.name} PodGroup ${namespacedName(identity)}`,
+        object: entry.value,
         state: state.value,
         line: entry.line,
       });
@@ -57,11 +59,17 @@ export async function* changesBetween(
     ...impersonate(flags.as, flags.asGroup),
     fieldManager: fieldManagerFor(flags.reason),
   };
-  yield (await manifestsIn(newFile)).map(({ identity, key, state, line }): Input => {
+  yield (await manifestsIn(newFile)).map(({ identity, key, object, state, line }): Input => {
     const where = { file: displayName(newFile), line };
     const before = oldStates.get(key);
     if (before === undefined)
       return { ...where, kind: 'error', error: `${displayName(oldFile)} has no ${key}` };
-    return { ...where, kind: 'review', write: { ...identity, ...writer, before, after: state } };
+    const write = { ...identity, ...writer, before, after: state };
+    const request = { isCreate: false, subresource: undefined, fieldManager: writer.fieldManager };
+    return {
+      ...where,
+      kind: 'manifest',
+      write: { ...write, isFromManifest: isFromManifest(object, request) },
+    };
   });
 }

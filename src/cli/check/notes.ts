@@ -31,7 +31,4 @@ export const SERVE_LOG_LEAVES_OUT =
   'stated reason or an exemption. It leaves out all others, so a stricter policy may deny more than is shown ' +
   'here. Each line is an attempt, and a retry counts again.';
 
-export const OLD_LINES_LEAVE_OUT =
-  'lines from 0.1.0 name no user groups, so they are judged as if the writer had none.';
-
 export const AT_IS_NOT_USED = '--at does not apply to a write in a log, which is judged as of its own time.';

@@ -20,6 +20,7 @@ export function asText({ file, line, write, verdict, stamp }: JudgedWrite): stri
   const { before, after } = write;
   const change =
     before.phase === after.phase ? 'the phase is unchanged' : describeEdge(before.phase, after.phase);
-  const reason = verdict?.reason ? ` (${printable(verdict.reason.word)})` : '';
+  const why = verdict?.skippedBy ? `not guarded: ${verdict.skippedBy} is false` : verdict?.reason?.word;
+  const reason = why === undefined ? '' : ` (${printable(why)})`;
   return `${where}: allowed: PodGroup ${namespacedName(write)}: ${change}${reason}`;
 }

@@ -7,7 +7,7 @@ import { type Input, inputsIn, withFileErrors } from './inputs.ts';
 import { changesBetween } from './manifests.ts';
 import { merged } from './merge.ts';
 import * as notes from './notes.ts';
-import { loadPolicyFor } from './policy-for.ts';
+import { loadPredictor } from './predictor.ts';
 import { asJson, asText } from './report.ts';
 
 function sourcesFor(files: readonly string[], flags: CheckFlags): AsyncIterable<Input[]>[] {
@@ -45,7 +45,6 @@ function logNotes({ seen, summary }: Checker, flags: CheckFlags): string[] {
   const found = [];
   if (summary.unjudged.has('no-bodies') && seen.has('audit-with-bodies')) found.push(notes.NO_BODIES);
   if (seen.has('logged') || seen.has('other-log-line')) found.push(notes.SERVE_LOG_LEAVES_OUT);
-  if (seen.has('logged-by-0.1.0')) found.push(notes.OLD_LINES_LEAVE_OUT);
   if (flags.at !== undefined && (seen.has('audit') || seen.has('logged'))) found.push(notes.AT_IS_NOT_USED);
   return found;
 }
@@ -53,7 +52,7 @@ function logNotes({ seen, summary }: Checker, flags: CheckFlags): string[] {
 export async function check(files: readonly string[], flags: CheckFlags): Promise<ExitCode> {
   const sources = sourcesFor(files, flags);
   const format = flags.output === 'json' ? asJson : asText;
-  const checker = new Checker(await loadPolicyFor(flags), {
+  const checker = new Checker(await loadPredictor(flags), {
     onJudged(judged) {
       const line = format(judged);
       if (line !== undefined) print(line);

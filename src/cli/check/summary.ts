@@ -13,7 +13,7 @@ const WHY_NOT_JUDGED: readonly (readonly [Unjudged, string])[] = [
   ['no-bodies', 'logged without the stored object'],
   ['truncated', 'too large, so the log cut it short'],
   ['timed-out', 'timed out, and may or may not have been stored'],
-  ['old-log-line', '0.1.0 did not log the counters, reason or user groups that decide it'],
+  ['old-log-line', 'logged by 0.1.0, with no counters, reason or user groups'],
   ['refused', 'refused, so nothing was stored'],
   ['dry-run', 'dry run, so nothing was stored'],
 ];

@@ -41,9 +41,9 @@ function asTables(view: PolicyView, table: (rows: Rows) => string): string {
   ];
   const sections = [
     ...general.filter((rows) => rows.length > 1).map(table),
-    ...stateMachines(dialects, namespacePolicy).flatMap(({ dialect, sharedBy }) => [
+    ...stateMachines(dialects, view).flatMap(({ dialect, sharedBy }) => [
       sharedBy.map(({ name, apiGroup }) => `${name} (${apiGroup})`).join(', '),
-      table(phaseRows(dialect, namespacePolicy)),
+      table(phaseRows(dialect, view)),
     ]),
   ];
   return sections.join('\n\n');
@@ -52,21 +52,25 @@ function asTables(view: PolicyView, table: (rows: Rows) => string): string {
 const FORMATS: Readonly<Record<PolicyFlags['output'], (view: PolicyView) => string>> = {
   table: (view) => asTables(view, kubectlTable),
   markdown: (view) => asTables(view, literalMarkdownTable),
-  mermaid: ({ dialects, namespacePolicy }) => mermaidDiagram(dialects, namespacePolicy),
+  mermaid: (view) => mermaidDiagram(view.dialects, view),
   json: (view) => printableJson(policyResultOf(view), 2),
 };
 
 export async function printPolicy(flags: PolicyFlags): Promise<void> {
-  const { policy, isLabelOff } = await loadSettings(flags);
-  if (flags.enforceLabel && isLabelOff) warn(`warning: --enforce-label ${LABEL_IS_OFF}`);
+  const { policy, admission } = await loadSettings(flags);
+  if (flags.enforceLabel && !admission.namespaceLabel) warn(`warning: --enforce-label ${LABEL_IS_OFF}`);
   const hasWriter = flags.as !== undefined || flags.asGroup.length > 0;
   const view = viewOf({
-    policy: flags.enforceLabel && !isLabelOff ? withEnforceLabel(policy) : policy,
-    dialects: dialectsFor(flags.dialect),
+    policy: flags.enforceLabel && admission.namespaceLabel ? withEnforceLabel(policy) : policy,
+    dialects: dialectsFor(flags.dialect).filter(({ name }) => admission.dialects.includes(name)),
     now: Date.now(),
     namespace: flags.namespace,
     writer: hasWriter ? impersonate(flags.as, flags.asGroup) : undefined,
   });
   print(FORMATS[flags.output](view));
+  for (const { name } of dialectsFor(flags.dialect)) {
+    if (!admission.dialects.includes(name))
+      warn(`note: ${name} is not guarded: admission.dialects.${name} is false`);
+  }
   for (const warning of policyWarnings(policy)) warn(`warning: ${warning}`);
 }

@@ -17,7 +17,7 @@ import {
 } from '../../policy/cases.ts';
 import { policyOverTime } from '../../policy/in-force.ts';
 import { describePlace } from '../../policy/mistakes.ts';
-import { judge, type Verdict } from '../../policy/verdict.ts';
+import { type Prediction, predict } from '../../policy/prediction.ts';
 import { policyWarnings } from '../../policy/warnings.ts';
 import type { PolicySourceFlags } from '../flags.ts';
 import { EXIT, type ExitCode, print, warn } from '../output.ts';
@@ -43,8 +43,8 @@ function describeOutcome(outcome: Outcome, rule: RuleId | undefined): string {
   return rule === undefined ? outcome : `${outcome} [${rule}]`;
 }
 
-function describeFailure(testCase: TestCase, write: PodGroupWrite, verdict: Verdict): string {
-  const { reason, violation } = verdict;
+function describeFailure(testCase: TestCase, write: PodGroupWrite, verdict: Prediction): string {
+  const { reason, violation, skippedBy } = verdict;
   const edge = describeEdge(write.before.phase, write.after.phase);
   const writer = `${printable(write.username)} (${verdict.writer})`;
   const why =
@@ -54,12 +54,12 @@ function describeFailure(testCase: TestCase, write: PodGroupWrite, verdict: Verd
     `  write:    ${write.dialect.name} ${edge} in ${printable(write.namespace)} by ${writer}, ${describeMembers(write.after)}`,
     `  expected: ${describeOutcome(testCase.expect, testCase.rule)}`,
     `  got:      ${describeOutcome(outcomeOf(verdict), violation?.rule)}`,
-    `            ${violation?.message ?? why ?? 'no rule fails'}`,
+    `            ${violation?.message ?? why ?? (skippedBy ? `${skippedBy} is false` : 'no rule fails')}`,
   ].join('\n');
 }
 
 export async function runCases(files: readonly string[], flags: PolicySourceFlags): Promise<ExitCode> {
-  const { policy, isLabelOff } = await loadSettings(flags);
+  const { policy, admission } = await loadSettings(flags);
   const cases = await readCases(files);
   for (const warning of policyWarnings(policy)) warn(`warning: ${warning}`);
 
@@ -69,12 +69,13 @@ export async function runCases(files: readonly string[], flags: PolicySourceFlag
   for (const testCase of cases) {
     const warnings = [
       ...phaseWarnings(testCase),
-      ...(testCase.enforceLabel && isLabelOff ? [`enforceLabel ${LABEL_IS_OFF}`] : []),
+      ...(testCase.enforceLabel && !admission.namespaceLabel ? [`enforceLabel ${LABEL_IS_OFF}`] : []),
     ];
     for (const warning of warnings) warn(`warning: ${describePlace(testCase.place)}: ${warning}`);
 
-    const write = writeOfCase(testCase);
-    const verdict = judge(write, policyAt(testCase.at ?? now, testCase.enforceLabel && !isLabelOff));
+    const write = writeOfCase(testCase, policy);
+    const inForce = policyAt(testCase.at ?? now, testCase.enforceLabel && admission.namespaceLabel);
+    const verdict = predict(write, inForce, admission);
     if (holds(testCase, verdict)) continue;
     failed++;
     print(`${describeFailure(testCase, write, verdict)}\n`);

@@ -17,6 +17,7 @@ export const countersContradict: Rule = {
     if (sum >= (need.atLeast === 'minMember' ? after.minMember : need.atLeast)) return undefined;
     const counters = need.sumOf.map((counter) => `${counter} ${after[counter]}`).join(', ');
     const size = need.atLeast === 'minMember' ? `, minMember ${after.minMember}` : '';
-    return `${need.phase} needs ${describeNeed(need)}, and this write has ${counters}${size}. Send the true counters with the phase.`;
+    return `${need.phase} needs ${describeNeed(need)}, and this write has ${counters}${size}.`;
   },
+  advice: () => 'Send the true counters with the phase.',
 };

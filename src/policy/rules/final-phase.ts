@@ -13,6 +13,8 @@ export const finalPhase: Rule = {
     const isDeadEnd = nextPhases(write.dialect, namespacePolicy, from).length === 0;
     const opened = isDeadEnd ? '' : ` Under this policy ${describeNextPhases(context, from)}.`;
     if (context.isOpenToSome) return `${from} is final: ${describeNotNamed(context)}.${opened}`;
-    return `${from} is final.${opened} Create a new PodGroup, or open this edge with the policy's allow.`;
+    return `${from} is final.${opened}`;
   },
+  advice: () => "Create a new PodGroup, or open this edge with the policy's allow.",
+  yieldsToAllow: true,
 };

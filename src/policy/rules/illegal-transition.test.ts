@@ -15,7 +15,11 @@ test.for([
   ['Running to Inqueue', { dialect: 'volcano', from: 'Running', to: 'Inqueue' }, DENIED],
   ['Unknown to Inqueue', { dialect: 'volcano', from: 'Unknown', to: 'Inqueue' }, DENIED],
   ['Completed to Inqueue', { ...reopen, to: 'Inqueue' }, DENIED],
-  ['Pending to Running on volcano', { dialect: 'volcano', from: 'Pending', to: 'Running' }, 'allowed'],
+  [
+    'Pending to Running on volcano',
+    { dialect: 'volcano', from: 'Pending', to: 'Running', by: 'scheduler' },
+    'allowed',
+  ],
   [
     'allow opens an edge',
     { from: 'Pending', to: running(), policy: edges('coscheduling', 'allow', 'Pending', 'Running') },

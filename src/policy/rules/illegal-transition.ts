@@ -15,4 +15,5 @@ export const illegalTransition: Rule = {
       closer === 'policy' ? 'the policy forbids this edge' : `${write.dialect.name} has no such edge`;
     return `${context.isOpenToSome ? describeNotNamed(context) : problem}. ${describeNextPhases(context, from)}.`;
   },
+  yieldsToAllow: true,
 };

@@ -6,6 +6,7 @@ import { reasonRejected } from './reason-rejected.ts';
 import { reasonRequired } from './reason-required.ts';
 import type { Rule } from './rule.ts';
 import { schedulerOnly } from './scheduler-only.ts';
+import { selfAdmission } from './self-admission.ts';
 import { unknownPhase } from './unknown-phase.ts';
 
 /** In the order of `RULE_IDS`. */
@@ -18,4 +19,5 @@ export const RULES: readonly Rule[] = [
   countersContradict,
   reasonRequired,
   reasonRejected,
+  selfAdmission,
 ];

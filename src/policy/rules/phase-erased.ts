@@ -4,8 +4,6 @@ import type { Rule } from './rule.ts';
 export const phaseErased: Rule = {
   id: 'phase-erased',
   failsWhen: 'the write removes status.phase',
-  check: ({ to }) =>
-    to === undefined
-      ? 'the write removes status.phase. Keep the status in the object, or use kubectl apply or patch instead of replace.'
-      : undefined,
+  check: ({ to }) => (to === undefined ? 'the write removes status.phase.' : undefined),
+  advice: () => 'Keep the status in the object, or use kubectl apply or patch instead of replace.',
 };

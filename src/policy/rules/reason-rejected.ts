@@ -45,9 +45,8 @@ export const reasonRejected: Rule = {
   id: 'reason-rejected',
   failsWhen: "the stated reason for a step back is not one that the policy's reasons accept",
   check(context) {
-    const { write, from, to, reason, namespacePolicy } = context;
-    const { reasons } = namespacePolicy;
-    if (reasons === undefined || reason === undefined) return undefined;
+    const { write, from, to, reason, reasons } = context;
+    if (reason === undefined) return undefined;
     if (!isStepBack(write.dialect, from, to) || needsNoApproval(context)) return undefined;
     const problem = problemWith(reason, reasons, context);
     return problem && `${problem} ${describeAccepted(reasons)}`;
