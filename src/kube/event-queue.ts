@@ -68,7 +68,7 @@ function newSeries(key: string, event: ObjectEvent, time: number): Series {
 }
 
 /** Cuts long text, and copies it: a slice would keep the whole original in memory, which may be megabytes. */
-function boundedCopy(event: ObjectEvent): ObjectEvent {
+export function boundedCopy(event: ObjectEvent): ObjectEvent {
   const { namespace, name, uid } = event.involvedObject;
   const names = { namespace: namespace.slice(0, 63), name: name.slice(0, 253), uid: uid?.slice(0, 64) };
   const message = printable(event.message, MAX_MESSAGE);

@@ -13,6 +13,8 @@ export type { ObjectEvent, ObjectReference } from './event-queue.ts';
 export type RecordEvent = (event: ObjectEvent) => void;
 
 export interface EventRecorder extends RecordEvent {
+  /** Counts an Event that never reaches the recorder, or with 0 makes the series. */
+  count(result: string, events?: number): void;
   /**
    * Writes what is queued as fast as it can, and counts and logs what is left after `timeoutMs`. Call it at
    * shutdown, before the recorder's signal is aborted. It never rejects.
@@ -121,5 +123,8 @@ export function createEventRecorder(
     dropLog.flush('the process is shutting down');
   }
 
-  return Object.assign(record, { drain });
+  return Object.assign(record, {
+    drain,
+    count: (result: string, events = 1) => results.inc({ result }, events),
+  });
 }

@@ -29,7 +29,10 @@ export const webhookConfigurationSchema = z.object({
         name: z.string(),
         clientConfig: z.object({
           caBundle: z.string().default('').transform(fromBase64),
-          service: z.object({ namespace: z.string(), name: z.string() }).optional(),
+          service: z
+            .object({ namespace: z.string(), name: z.string(), path: z.string().optional() })
+            .optional(),
+          url: z.string().optional(),
         }),
         rules: z
           .array(z.object({ apiGroups: names, apiVersions: names, operations: names, resources: names }))

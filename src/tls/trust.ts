@@ -28,6 +28,8 @@ export interface TrustOptions {
   readonly servingCertificate: ServingCertificate;
   /** Only with `--ca-secret`. Without it, the loop reads and never writes. */
   readonly reconciler: CaReconciler | undefined;
+  /** Gets the webhook configurations after each check, which is before the pod is first ready. */
+  readonly onRead: (configurations: readonly WebhookConfiguration[]) => void;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }
@@ -67,6 +69,7 @@ export async function followTrust(options: TrustOptions): Promise<void> {
     const { configurations, failure, hadConflict } = await sync(options, lastKnown);
     if (signal.aborted) return;
     lastKnown = configurations;
+    options.onRead(configurations);
 
     const chain = servingCertificate.pair?.cert ?? '';
     const state = trustTimer.check(chain, configurations);

@@ -10,24 +10,17 @@ import { createBodyReader } from './body.ts';
 import { type CallResult, countCalls, resultOfResponse, resultOfStatus, type WebhookName } from './calls.ts';
 import { type Handler, HttpError } from './handler.ts';
 import { parseBody } from './json.ts';
+import { ROUTES, type Route } from './routes.ts';
 
 export interface AppOptions {
   readonly handlers: Readonly<Record<WebhookName, Handler>>;
   readonly authenticate: Authenticator | undefined;
+  /** Whether the API server sends schedulers to their own route. */
+  readonly separatesSchedulers: () => boolean;
   readonly isClosing: () => boolean;
   readonly metrics: Metrics;
   readonly log: Logger;
 }
-
-/** The path is how we learn of a namespace's enforce label: the API server selects by it, so we need no cache. */
-const ROUTES = [
-  { path: '/validate', webhook: 'validate', hasEnforceLabel: false },
-  { path: '/mutate', webhook: 'mutate', hasEnforceLabel: false },
-  { path: '/validate/enforce', webhook: 'validate', hasEnforceLabel: true },
-  { path: '/mutate/enforce', webhook: 'mutate', hasEnforceLabel: true },
-] as const;
-
-type Route = (typeof ROUTES)[number];
 
 export function createApp(options: AppOptions): Express {
   const readBody = createBodyReader();
@@ -50,16 +43,22 @@ export function createApp(options: AppOptions): Express {
   }
 
   async function handle(
-    { webhook, hasEnforceLabel }: Route,
+    { webhook, hasEnforceLabel, takesSchedulers }: Route,
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<CallResult> {
+    const caller = request.socket.remoteAddress;
+    const isNoScheduler = !takesSchedulers && options.separatesSchedulers();
     try {
       const authError = options.authenticate && (await options.authenticate(request));
       if (authError) throw authError;
       const decoded = decodeAdmissionReview(parseBody(await readBody(request)));
       if (!decoded.ok) throw new HttpError(400, decoded.error);
-      const admissionResponse = options.handlers[webhook](decoded.value, hasEnforceLabel);
+      const admissionResponse = options.handlers[webhook](decoded.value, {
+        hasEnforceLabel,
+        isNoScheduler,
+        caller,
+      });
       const reply = { uid: decoded.value.uid, ...admissionResponse };
       send(response, 200, { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: reply });
       return resultOfResponse(admissionResponse);
@@ -68,8 +67,9 @@ export function createApp(options: AppOptions): Express {
         error instanceof HttpError
           ? error
           : new HttpError(500, `internal error: ${printable(errorMessage(error))}`);
-      if (httpError === error) options.log.debug({ webhook, code: httpError.code }, '%s', httpError.message);
-      else options.log.error({ webhook, err: error }, 'a review could not be answered');
+      if (httpError === error)
+        options.log.debug({ webhook, caller, code: httpError.code }, '%s', httpError.message);
+      else options.log.error({ webhook, caller, err: error }, 'a review could not be answered');
       sendError(response, httpError);
       return resultOfStatus(httpError.code);
     }

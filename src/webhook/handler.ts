@@ -13,8 +13,17 @@ export interface AdmissionResponse {
 
 export const ALLOWED: AdmissionResponse = { allowed: true };
 
-/** `hasEnforceLabel` is true on the `/enforce` routes, which the API server calls for namespaces with that label. */
-export type Handler = (request: AdmissionRequest, hasEnforceLabel: boolean) => AdmissionResponse;
+/** What we know of a call besides its body. */
+export interface CallInfo {
+  /** True on the `/enforce` routes, which the API server calls for namespaces with that label. */
+  readonly hasEnforceLabel: boolean;
+  /** True when the API server sends schedulers to a route of their own, and this call came by another. */
+  readonly isNoScheduler: boolean;
+  /** The IP address that the call came from. */
+  readonly caller: string | undefined;
+}
+
+export type Handler = (request: AdmissionRequest, call: CallInfo) => AdmissionResponse;
 
 export type PolicyInForce = (hasEnforceLabel: boolean) => Policy;
 

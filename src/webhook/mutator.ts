@@ -4,7 +4,7 @@ import { ALLOWED, type Handler, type PolicyInForce } from './handler.ts';
 
 /** The mutator never denies. An object that it cannot read passes unchanged, for the schema or the validator to reject. */
 export function createMutator(policy: PolicyInForce): Handler {
-  return (request, hasEnforceLabel) => {
+  return (request, { hasEnforceLabel }) => {
     const { operations, warning } = mutate(request, policy(hasEnforceLabel), timestamp(Date.now()));
     if (operations.length === 0) return ALLOWED;
     return {

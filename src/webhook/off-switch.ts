@@ -29,7 +29,7 @@ export interface OffSwitchOptions {
 }
 
 export interface OffSwitchState {
-  /** The cap in force, which is that of the last good reading. */
+  /** The cap in force: that of the last good reading, or warn until there has been one. */
   readonly maxMode: Mode | undefined;
   /** Why the latest reading failed, if it did. */
   readonly cause: string | undefined;
@@ -54,21 +54,28 @@ function trackReadings({ configMap, onChange, metrics, log }: OffSwitchOptions) 
   const name = namespacedName(configMap);
   let maxMode: Mode | undefined;
   let cause: string | undefined;
+  let hasBeenRead = false;
   metrics.gauge('off_switch_on', (gauge) => gauge.set(Number(maxMode !== undefined)));
   metrics.gauge('off_switch_error', (gauge) => gauge.set(Number(cause !== undefined)));
 
   function apply(reading: Reading): void {
     const previousCause = cause;
+    const previousMode = maxMode;
     cause = reading.ok ? undefined : reading.error;
-    if (reading.ok && reading.value !== maxMode) {
-      maxMode = reading.value;
-      onChange(maxMode);
+    hasBeenRead ||= reading.ok;
+    if (reading.ok) maxMode = reading.value;
+    // The switch may be on, and a new replica must never deny what the others allow.
+    else if (!hasBeenRead) maxMode = 'warn';
+    if (maxMode !== previousMode) onChange(maxMode);
+
+    if (reading.ok && maxMode !== previousMode) {
       if (maxMode === undefined) log.info({ configMap: name }, 'the off switch no longer caps the mode');
       else log.warn({ configMap: name, maxMode }, 'the off switch is on: no write is denied');
     } else if (cause !== previousCause) {
       const fields = { configMap: name, maxMode, cause };
       if (cause === undefined) log.info(fields, 'the off switch can be read again');
-      else log.error(fields, 'the off switch cannot be read: its last state stands');
+      else if (hasBeenRead) log.error(fields, 'the off switch cannot be read: its last state stands');
+      else log.error(fields, 'the off switch cannot be read: no write is denied until it can');
     }
   }
 

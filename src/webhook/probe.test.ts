@@ -21,7 +21,7 @@ test.for([
     () => DEFAULT_POLICY,
     () => state,
   );
-  expect(readProbeResponse('validate', handler(probe, false).warnings)).toMatchObject({
+  expect(readProbeResponse('validate', handler(probe, {}).warnings)).toMatchObject({
     policy: policyHash(DEFAULT_POLICY),
     cappedAt,
     canReadOffSwitch,

@@ -46,12 +46,12 @@ export function withProbeResponse(
   policy: PolicyInForce,
   getOffSwitch: (() => OffSwitchState) | undefined,
 ): Handler {
-  return (request, hasEnforceLabel) => {
-    const response = handler(request, hasEnforceLabel);
+  return (request, call) => {
+    const response = handler(request, call);
     if (!request.dryRun || request.operation !== 'CREATE') return response;
     const { labels } = metadataOf(request.object);
     if (!isRecord(labels) || !(PROBE_LABEL in labels)) return response;
-    const identity = `podgroup-guard ${webhook}: version ${VERSION}, policy ${policyHash(policy(hasEnforceLabel))}`;
+    const identity = `podgroup-guard ${webhook}: version ${VERSION}, policy ${policyHash(policy(call.hasEnforceLabel))}`;
     return {
       ...response,
       warnings: [...(response.warnings ?? []), identity + describeOffSwitch(getOffSwitch?.())],

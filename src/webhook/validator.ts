@@ -2,7 +2,15 @@ import { type AdmissionRequest, writeOf } from '../admission/review.ts';
 import { describeEdge } from '../model/phase.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { judge, type Verdict } from '../policy/verdict.ts';
-import { type AdmissionResponse, ALLOWED, type Handler, HttpError, type PolicyInForce } from './handler.ts';
+import { withoutClusterRights } from '../policy/writers.ts';
+import {
+  type AdmissionResponse,
+  ALLOWED,
+  type CallInfo,
+  type Handler,
+  HttpError,
+  type PolicyInForce,
+} from './handler.ts';
 import { describeReason } from './stated-step-back.ts';
 
 /** A write that has a reason or fails a rule. No other reaches a listener, so that a bare allow costs nothing more. */
@@ -10,7 +18,7 @@ export interface JudgedRequest {
   readonly request: AdmissionRequest;
   readonly write: PodGroupWrite;
   readonly verdict: Verdict;
-  readonly hasEnforceLabel: boolean;
+  readonly call: CallInfo;
 }
 
 export type VerdictListener = (judged: JudgedRequest) => void;
@@ -34,15 +42,16 @@ function responseFor(write: PodGroupWrite, verdict: Verdict): AdmissionResponse 
 }
 
 export function createValidator(policy: PolicyInForce, listeners: readonly VerdictListener[]): Handler {
-  return (request, hasEnforceLabel) => {
+  return (request, call) => {
     const checked = writeOf(request);
     if (!checked.ok) throw new HttpError(400, checked.error);
-    const write = checked.value;
-    if (write === undefined) return ALLOWED;
+    if (checked.value === undefined) return ALLOWED;
 
-    const verdict = judge(write, policy(hasEnforceLabel));
+    const inForce = policy(call.hasEnforceLabel);
+    const write = call.isNoScheduler ? withoutClusterRights(checked.value, inForce) : checked.value;
+    const verdict = judge(write, inForce);
     if (verdict.reason === undefined && verdict.violation === undefined) return ALLOWED;
-    for (const listener of listeners) listener({ request, write, verdict, hasEnforceLabel });
+    for (const listener of listeners) listener({ request, write, verdict, call });
     return responseFor(write, verdict);
   };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.ts';
 import { startGuard } from '../support/guard.ts';
+import { installPodGroups } from '../support/podgroups.ts';
 import { startRelay } from '../support/relay.ts';
 import { review, STEP_BACK } from '../support/writes.ts';
 
@@ -71,27 +72,33 @@ test('a new replica waits for its first read, keeps its state through an outage,
   expect(hung.destroyed).toBe(false);
 });
 
-test('an account that may not read it serves as before, and says so', async () => {
-  const guard = await startReplica('forbidden', { kubeconfig: plane.kubeconfig('nobody') });
-  expect(await guard.state()).toEqual({ action: 'denied', on: 0, error: 1 });
-  expect([await guard.metric('ready'), guard.logs()[0].cause]).toEqual([
+test('a new replica that cannot read it denies nothing until it can, and says so', async () => {
+  const relay = await startRelay(plane);
+  relay.intercept = (request) => request.socket.destroy();
+  const guard = await startReplica('unread', { kubeconfig: relay.kubeconfig() });
+  expect(await guard.state()).toEqual({ action: 'warned', on: 1, error: 1 });
+  expect([await guard.metric('ready'), guard.logs()[0].msg]).toEqual([
     1,
-    expect.stringContaining('forbidden'),
+    expect.stringContaining('no write is denied'),
   ]);
+
+  relay.intercept = () => false;
+  await expect.poll(guard.state).toEqual({ action: 'denied', on: 0, error: 0 });
 });
 
 test('Events that are still queued at SIGTERM are written', async () => {
   const guard = await startReplica('events');
-  const stepBack = (index) =>
-    guard.post(
-      '/validate',
-      review({ ...STEP_BACK, namespace: 'default', name: `gang-${index}`, fieldManager: 'reason=Drain' }),
-    );
-  for (let index = 0; index < 30; index++) await stepBack(index);
+  const createPodGroup = await installPodGroups(plane);
+  const reviews = [];
+  for (let index = 0; index < 30; index++) {
+    const { name, get } = await createPodGroup({ namespace: 'default' });
+    reviews.push(review({ ...STEP_BACK, namespace: 'default', name, metadata: (await get()).metadata }));
+  }
+  for (const body of reviews) await guard.post('/validate', body);
   expect(await guard.process.stop('SIGTERM')).toBe(0);
   const { items } = await plane.must(
     'GET',
-    '/api/v1/namespaces/default/events?fieldSelector=reason%3DStepBackAllowed',
+    '/api/v1/namespaces/default/events?fieldSelector=reason%3DTransitionDenied',
   );
   expect(items).toHaveLength(30);
 });

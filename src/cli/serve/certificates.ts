@@ -4,7 +4,7 @@ import { CaReconciler } from '../../tls/ca-reconciler.ts';
 import { followCertificateFiles } from '../../tls/certificate-files.ts';
 import { followDevelopmentCertificate } from '../../tls/development.ts';
 import { ServingCertificate } from '../../tls/serving-certificate.ts';
-import { followTrust } from '../../tls/trust.ts';
+import { followTrust, type TrustOptions } from '../../tls/trust.ts';
 import { clusterFor, type Dependencies } from './dependencies.ts';
 import type { ServeFlags } from './flags.ts';
 
@@ -54,6 +54,7 @@ async function startSource(
 export async function startCertificates(
   flags: ServeFlags,
   dependencies: Dependencies,
+  onRead: TrustOptions['onRead'],
 ): Promise<ServingCertificate> {
   const servingCertificate = new ServingCertificate(dependencies.metrics);
   const reconciler = await startSource(flags, servingCertificate, dependencies);
@@ -66,6 +67,7 @@ export async function startCertificates(
       intervalMs: Math.max(trustInterval, MIN_TRUST_INTERVAL_MS),
       servingCertificate,
       reconciler,
+      onRead,
       log: dependencies.log,
       signal: dependencies.signal,
     });

@@ -54,7 +54,7 @@ export function serveCommand(): Command {
     )
     .option(
       '--webhook-configuration <name>',
-      'be ready only while its caBundle trusts the certificate; --ca-secret sets that caBundle',
+      'the one that calls this webhook: be ready only while its caBundle trusts the certificate, and take its word for who is a scheduler',
     )
     .addOption(durationOption('--trust-interval', 'how often the caBundle is checked', '5s'))
     .optionsGroup('Caller options:')

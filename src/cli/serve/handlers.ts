@@ -1,5 +1,5 @@
-import type { RecordEvent } from '../../kube/events.ts';
 import type { AppOptions } from '../../webhook/app.ts';
+import type { ConfirmedEvents } from '../../webhook/confirmed-events.ts';
 import type { PolicyInForce } from '../../webhook/handler.ts';
 import { countViolations } from '../../webhook/listeners/counters.ts';
 import { recordEvents } from '../../webhook/listeners/events.ts';
@@ -13,11 +13,11 @@ import { createValidator } from '../../webhook/validator.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { ServeFlags } from './flags.ts';
 
-/** `recordEvent` is undefined when there is no cluster, and `getOffSwitch` without `--off-switch`. */
+/** `events` is undefined when there is no cluster, and `getOffSwitch` without `--off-switch`. */
 export function createHandlers(
   policy: PolicyInForce,
   getOffSwitch: (() => OffSwitchState) | undefined,
-  recordEvent: RecordEvent | undefined,
+  events: ConfirmedEvents | undefined,
   flags: ServeFlags,
   { metrics, log }: Dependencies,
 ): AppOptions['handlers'] {
@@ -27,7 +27,7 @@ export function createHandlers(
     logWrites(log),
   ];
   if (flags.recentRejections) listeners.push(showRecentRejections(metrics));
-  if (recordEvent !== undefined) listeners.push(recordEvents(recordEvent));
+  if (events !== undefined) listeners.push(recordEvents(events));
   return {
     validate: withProbeResponse('validate', createValidator(policy, listeners), policy, getOffSwitch),
     mutate: withProbeResponse('mutate', createMutator(policy), policy, getOffSwitch),

@@ -2,13 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '../../common/version.ts';
 import { isInPod } from '../../kube/access.ts';
 import { connect } from '../../kube/cluster.ts';
-import { createEventRecorder } from '../../kube/events.ts';
 import { policyHash } from '../../policy/policy.ts';
 import { listen } from '../../telemetry/listen.ts';
 import { startOpsServer } from '../../telemetry/ops-server.ts';
 import { startTelemetry } from '../../telemetry/telemetry.ts';
 import { createApp } from '../../webhook/app.ts';
+import { createConfirmedEvents } from '../../webhook/confirmed-events.ts';
 import { followOffSwitch } from '../../webhook/off-switch.ts';
+import { separatesSchedulers } from '../../webhook/routes.ts';
 import { createWebhookServer } from '../../webhook/server.ts';
 import { livePolicy } from '../live-policy.ts';
 import { warn } from '../output.ts';
@@ -20,9 +21,6 @@ import type { ServeFlags } from './flags.ts';
 import { createHandlers } from './handlers.ts';
 import { curlLine } from './try-it.ts';
 
-/** Fewer than the observer queues, to keep the webhook small. Each of its Events is in its log too. */
-const MAX_QUEUED_EVENTS = 2000;
-
 async function serveUntilStopped(flags: ServeFlags, signal: AbortSignal): Promise<void> {
   const telemetry = startTelemetry('serve', flags.logLevel, signal);
   const { metrics, log } = telemetry;
@@ -30,7 +28,10 @@ async function serveUntilStopped(flags: ServeFlags, signal: AbortSignal): Promis
   const cluster = flags.kubeconfig !== undefined || isInPod() ? await connect(flags, signal) : undefined;
   const dependencies = { cluster, metrics, log, signal };
   const { authenticate, clientCa, notReadyReason } = await startAuthentication(flags, dependencies);
-  const servingCertificate = await startCertificates(flags, dependencies);
+  let isSeparated = false;
+  const servingCertificate = await startCertificates(flags, dependencies, (configurations) => {
+    isSeparated = separatesSchedulers(configurations);
+  });
   // Before the port opens, so that a new replica never denies what the others allow.
   const getOffSwitch =
     flags.offSwitch &&
@@ -42,12 +43,12 @@ async function serveUntilStopped(flags: ServeFlags, signal: AbortSignal): Promis
     }));
   let isClosing = false;
 
-  const recordEvent =
-    cluster && createEventRecorder(cluster, 'podgroup-guard', metrics, log, signal, MAX_QUEUED_EVENTS);
-  const handlers = createHandlers(policy, getOffSwitch, recordEvent, flags, dependencies);
+  const events = cluster && createConfirmedEvents({ ...dependencies, cluster });
+  const handlers = createHandlers(policy, getOffSwitch, events, flags, dependencies);
   const app = createApp({
     handlers,
     authenticate,
+    separatesSchedulers: () => isSeparated,
     isClosing: () => isClosing,
     metrics,
     log,
@@ -78,7 +79,7 @@ async function serveUntilStopped(flags: ServeFlags, signal: AbortSignal): Promis
   // Calls keep arriving until every node has removed this pod from the Service's endpoints.
   await sleep(flags.shutdownDelay);
   await drain();
-  await recordEvent?.drain();
+  await events?.drain();
 }
 
 /** The loops and the metrics port outlive SIGTERM: calls during the shutdown delay still need them. */

@@ -4,7 +4,7 @@ export const SHARED_METRICS = {
   events_total: {
     type: 'counter',
     from: 'both',
-    help: 'Writes of Kubernetes Events: written, failed, or dropped because the queue was full.',
+    help: 'Writes of Kubernetes Events: written, failed, dropped because the queue was full, or unconfirmed because no PodGroup bore the review out.',
     labels: ['result'],
   },
   policy_info: {

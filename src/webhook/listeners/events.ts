@@ -1,8 +1,11 @@
+import { expectedWriteOf } from '../../admission/stored-write.ts';
 import { metadataText } from '../../common/object-meta.ts';
 import { printable } from '../../common/printable.ts';
-import type { ObjectEvent, RecordEvent } from '../../kube/events.ts';
+import type { ObjectEvent } from '../../kube/events.ts';
+import { podGroupsOf } from '../../model/dialect.ts';
 import { describeEdge } from '../../model/phase.ts';
 import { objectReference } from '../../model/ref.ts';
+import type { ConfirmedEvents } from '../confirmed-events.ts';
 import { describeReason, statedReasonForStepBack } from '../stated-step-back.ts';
 import type { JudgedRequest, VerdictListener } from '../validator.ts';
 
@@ -34,12 +37,15 @@ function eventFor({ write, verdict }: JudgedRequest): Omit<ObjectEvent, 'involve
  * Shows in `kubectl describe` who was denied, who used an exemption, and who stepped back and why. Only the webhook
  * can: the stored PodGroup does not say who wrote it.
  */
-export function recordEvents(recordEvent: RecordEvent): VerdictListener {
+export function recordEvents(events: ConfirmedEvents): VerdictListener {
   return (judged) => {
-    const { request, write } = judged;
+    const { request, write, verdict } = judged;
     const event = request.dryRun ? undefined : eventFor(judged);
-    if (event === undefined) return;
+    // A create that is denied leaves no PodGroup to put an Event on.
+    if (event === undefined || (request.operation === 'CREATE' && !verdict.allowed)) return;
     const uid = metadataText(request.oldObject, 'uid') ?? metadataText(request.object, 'uid');
-    recordEvent({ ...event, involvedObject: objectReference({ ...write, uid }) });
+    const involvedObject = objectReference({ ...write, uid });
+    const expected = verdict.allowed ? expectedWriteOf(request) : undefined;
+    events.record({ ...event, involvedObject }, podGroupsOf(write.dialect), expected);
   };
 }

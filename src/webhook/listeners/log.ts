@@ -18,8 +18,9 @@ export function logWrites(log: Logger): VerdictListener {
   return (judged) => {
     const message = messageFor(judged);
     if (message === undefined) return;
-    const { request, write, verdict, hasEnforceLabel } = judged;
-    const fields = encodeLoggedWrite(write, verdict, request.dryRun === true, hasEnforceLabel);
+    const { request, write, verdict, call } = judged;
+    const logged = encodeLoggedWrite(write, verdict, request.dryRun === true, call.hasEnforceLabel);
+    const fields = { ...logged, caller: call.caller };
     if (verdict.allowed) log.info(fields, '%s', message);
     else log.warn(fields, '%s', message);
   };
