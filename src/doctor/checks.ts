@@ -1,6 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import { hasCode } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
+import { MODES } from '../model/vocabulary.ts';
 import { policyInForce } from '../policy/in-force.ts';
 import { DEFAULT_POLICY, type Policy, policyForNamespace } from '../policy/policy.ts';
 import { checkDialects } from './dialects.ts';
@@ -10,8 +11,8 @@ import { chartSetting, findInstallation } from './installation.ts';
 import { checkNamespace, checkObjectSelectors, checkOtherNamespaces } from './namespaces.ts';
 import { checkOffSwitch, findOffSwitch, type OffSwitch } from './off-switch.ts';
 import { checkPolicy, expectedPolicy } from './policy.ts';
-import { checkProbe } from './probe.ts';
-import { type CheckName, failed, type ReportEntry, type Result, warning } from './result.ts';
+import { checkProbe, sendProbes } from './probe.ts';
+import { type CheckName, failed, type ReportEntry, type Result } from './result.ts';
 import { checkTrust } from './trust.ts';
 import { checkWebhookConfigurations } from './webhook-configurations.ts';
 import { checkWriters } from './writers.ts';
@@ -23,16 +24,15 @@ export interface DoctorOptions {
   readonly namespace: string | undefined;
 }
 
-/** These need permissions that 0.1.0 did not, so an account that lacks them gets only a warning. */
-const NEED_MORE_PERMISSIONS: readonly CheckName[] = ['off-switch', 'namespace'];
-
 /** A check that cannot run, for want of a permission for example, is a failed check. The others still run. */
-function couldNotCheck(check: CheckName, error: unknown): Result {
+function couldNotCheck(error: unknown): Result {
   if (!(error instanceof InputError)) throw error;
   const message = `could not be checked: ${error.message}`;
-  if (!hasCode(error, 403)) return failed(message, 'Fix that, and run doctor again.');
-  const toResult = NEED_MORE_PERMISSIONS.includes(check) ? warning : failed;
-  return toResult(message, 'Run doctor with an account that has this permission.');
+  const isForbidden = hasCode(error, 403);
+  return failed(
+    message,
+    isForbidden ? 'Run doctor with an account that has this permission.' : 'Fix that, and run doctor again.',
+  );
 }
 
 /** Runs every check against the cluster, and changes nothing in it. */
@@ -45,14 +45,24 @@ export async function runChecks(cluster: Cluster, options: DoctorOptions): Promi
     try {
       for (const result of await getResults()) report.push({ check, ...result });
     } catch (error) {
-      report.push({ check, ...couldNotCheck(check, error) });
+      report.push({ check, ...couldNotCheck(error) });
     }
   }
 
   let policy: Policy | undefined;
   let offSwitch: OffSwitch | undefined;
+  const probes = sendProbes(cluster, installation, namespace);
+  // A replica may hold a cap that the ConfigMap no longer has. The probe's own check reports its error.
+  const responses = await probes.then(
+    (outcome) => outcome.responses.validate,
+    () => [],
+  );
   function modeWith(hasEnforceLabel: boolean) {
-    const maxMode = offSwitch?.maxMode.ok ? offSwitch.maxMode.value : undefined;
+    const caps = [
+      offSwitch?.maxMode.ok && offSwitch.maxMode.value,
+      ...responses.map(({ cappedAt }) => cappedAt),
+    ];
+    const maxMode = MODES.findLast((mode) => caps.includes(mode));
     const inForce = policyInForce(policy ?? DEFAULT_POLICY, { now, maxMode, hasEnforceLabel });
     return policyForNamespace(inForce, namespace).mode;
   }
@@ -78,6 +88,7 @@ export async function runChecks(cluster: Cluster, options: DoctorOptions): Promi
   await run('trust', () => checkTrust(cluster, installation));
   await run('extension', () => checkExtensions(installation, policy ?? DEFAULT_POLICY));
   await run('writers', () => checkWriters(cluster, installation, policy ?? DEFAULT_POLICY));
-  await run('probe', () => checkProbe(cluster, installation, namespace, policy));
+  const isUncapped = offSwitch?.maxMode.ok === true && offSwitch.maxMode.value === undefined;
+  await run('probe', async () => checkProbe(installation, await probes, { policy, isUncapped }));
   return report;
 }

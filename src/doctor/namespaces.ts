@@ -18,12 +18,12 @@ const ROLES = [
   {
     name: 'validate',
     values: 'admission.users',
-    loss: 'the writes of users are not checked in enforce mode',
+    loss: 'the writes of users and tenants are not checked in enforce mode',
   },
   {
     name: 'validate-open',
     values: 'admission.others',
-    loss: 'the writes of schedulers and service accounts are not checked',
+    loss: 'the writes of schedulers and cluster-wide controllers are not checked',
   },
   { name: 'mutate', values: 'admission.mutate', loss: 'no reason is written to status' },
 ] as const;

@@ -6,12 +6,15 @@ import { pathOf } from '../kube/paths.ts';
 import { type Dialect, podGroupsOf } from '../model/dialect.ts';
 import { type Policy, policyHash } from '../policy/policy.ts';
 import type { WebhookName } from '../webhook/calls.ts';
-import { PROBE_LABEL, readProbeResponse } from '../webhook/probe.ts';
+import { PROBE_LABEL, type ProbeResponse, readProbeResponse } from '../webhook/probe.ts';
 import type { Installation } from './installation.ts';
 import { failed, ok, type Result, warning } from './result.ts';
 
 /** What an admission plugin or a webhook refuses a write with. 500 is a webhook that fails closed. */
 const REFUSALS = [400, 403, 409, 422, 500];
+
+/** Each reaches one replica. Sent together, they make the API server open more connections, and so reach the others. */
+const PARALLEL_PROBES = 16;
 
 const ACCESS_REVIEWS = {
   apiGroup: 'authorization.k8s.io',
@@ -57,7 +60,7 @@ async function sendProbe(cluster: Cluster, dialect: Dialect, namespace: string):
 }
 
 /** Tries the PodGroup CRDs in turn, until one takes the probe. */
-async function sendProbes(cluster: Cluster, { crds }: Installation, namespace: string): Promise<Probed> {
+async function probeOnce(cluster: Cluster, { crds }: Installation, namespace: string): Promise<Probed> {
   const warnings: string[] = [];
   let refusal: ApiError | undefined;
   for (const { dialect } of crds) {
@@ -83,38 +86,80 @@ function noAnswer(webhook: WebhookName, serviceNamespace: string, refusal: ApiEr
   );
 }
 
-/** Sends a dry-run CREATE through the API server, which proves the route, the trust and the caller's credentials. */
-export async function checkProbe(
+export interface ProbeOutcome {
+  /** Each different response. There are several while the replicas disagree. */
+  readonly responses: Readonly<Record<WebhookName, readonly ProbeResponse[]>>;
+  readonly refusal: ApiError | undefined;
+}
+
+/** Sends dry-run CREATEs through the API server, which prove the route, the trust and the caller's credentials. */
+export async function sendProbes(
   cluster: Cluster,
   installation: Installation,
   namespace: string,
-  expected: Policy | undefined,
-): Promise<Result[]> {
-  if (installation.crds.length === 0) return [];
-  const { warnings, refusal } = await sendProbes(cluster, installation, namespace);
+): Promise<ProbeOutcome> {
+  const send = () => probeOnce(cluster, installation, namespace);
+  const first = await send();
+  const more =
+    first.warnings.length === 0 ? [] : await Promise.all(Array.from({ length: PARALLEL_PROBES }, send));
+  const responsesOf = (webhook: WebhookName) => {
+    const all = [first, ...more].flatMap(({ warnings }) => readProbeResponse(webhook, warnings) ?? []);
+    return [...new Map(all.map((response) => [JSON.stringify(response), response])).values()];
+  };
+  return {
+    responses: { validate: responsesOf('validate'), mutate: responsesOf('mutate') },
+    refusal: first.refusal,
+  };
+}
 
+/** What the replicas should say. */
+export interface Expected {
+  readonly policy: Policy | undefined;
+  /** Whether the off switch is known not to be on. */
+  readonly isUncapped: boolean;
+}
+
+function checkResponse(
+  webhook: WebhookName,
+  response: ProbeResponse,
+  { policy, isUncapped }: Expected,
+): Result {
+  const { version, cappedAt, canReadOffSwitch } = response;
+  const cap = cappedAt === undefined ? '' : `, capped at ${cappedAt} by the off switch`;
+  const message = `/${webhook} answered: version ${version}, policy ${response.policy}${cap}`;
+  if (policy !== undefined && response.policy !== policyHash(policy)) {
+    // Another version may fill in other defaults, and so give another hash.
+    return (version === VERSION ? failed : warning)(
+      `${message}, where ${policyHash(policy)} was expected`,
+      'Wait for the rollout to finish. If this persists, the log of a webhook pod says what is wrong with the policy.',
+    );
+  }
+  const isCapStale = cappedAt !== undefined && isUncapped;
+  if (!canReadOffSwitch) {
+    return (isCapStale ? failed : warning)(
+      `${message}, but it cannot read the off switch, and ${isCapStale ? 'denies nothing' : 'keeps its last state'}`,
+      'The log of a webhook pod has the cause: a bad value, or no permission to get the ConfigMap.',
+    );
+  }
+  if (!isCapStale) return ok(message);
+  return warning(
+    `${message}, which is no longer on`,
+    'Run doctor again: a replica follows the switch within 10 s.',
+  );
+}
+
+export function checkProbe(
+  installation: Installation,
+  { responses, refusal }: ProbeOutcome,
+  expected: Expected,
+): Result[] {
+  if (installation.crds.length === 0) return [];
   return (['validate', 'mutate'] as const).flatMap((webhook) => {
     const [configuration] = installation.configurations[webhook];
     if (configuration === undefined) return [];
-    const response = readProbeResponse(webhook, warnings);
-    if (response === undefined) {
-      const serviceNamespace = configuration.webhooks[0]?.clientConfig.service?.namespace ?? 'NAMESPACE';
-      return noAnswer(webhook, serviceNamespace, refusal);
-    }
-    const cap = response.cappedAt === undefined ? '' : `, capped at ${response.cappedAt} by the off switch`;
-    const message = `/${webhook} answered: version ${response.version}, policy ${response.policy}${cap}`;
-    if (expected !== undefined && response.policy !== policyHash(expected)) {
-      // Another version may fill in other defaults, and so give another hash.
-      const toResult = response.version === VERSION ? failed : warning;
-      return toResult(
-        `${message}, where ${policyHash(expected)} was expected`,
-        'Wait for the rollout to finish. If this persists, the log of a webhook pod says what is wrong with the policy.',
-      );
-    }
-    if (response.canReadOffSwitch) return ok(message);
-    return warning(
-      `${message}, but it cannot read the off switch, and keeps its last state`,
-      'The log of a webhook pod has the cause: a bad value, or no permission to get the ConfigMap.',
-    );
+    if (responses[webhook].length > 0)
+      return responses[webhook].map((response) => checkResponse(webhook, response, expected));
+    const serviceNamespace = configuration.webhooks[0]?.clientConfig.service?.namespace ?? 'NAMESPACE';
+    return noAnswer(webhook, serviceNamespace, refusal);
   });
 }

@@ -1,91 +1,74 @@
-import { z } from 'zod';
+import { printable } from '../common/printable.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { listAll } from '../kube/list.ts';
+import type { Dialect } from '../model/dialect.ts';
 import { matchesAny } from '../policy/patterns.ts';
-import { DEFAULT_SCHEDULERS, type Policy } from '../policy/policy.ts';
-import { writerKind } from '../policy/writers.ts';
-import { includesOrWildcard, writePathOf } from './dialects.ts';
+import type { Policy } from '../policy/policy.ts';
+import { isSchedulerByDefault, type Writer, writerKind } from '../policy/writers.ts';
+import { writePathOf } from './dialects.ts';
 import type { Installation } from './installation.ts';
+import { readRbac, type Subject, writersOf } from './rbac.ts';
 import { failed, ok, type Result, warning } from './result.ts';
 
-const metadata = z.object({ name: z.string(), namespace: z.string().optional() });
-const names = z.array(z.string()).default([]);
-const roleSchema = z.object({
-  metadata,
-  rules: z.array(z.object({ apiGroups: names, resources: names, verbs: names })).nullish(),
-});
-const bindingSchema = z.object({
-  metadata,
-  roleRef: z.object({ kind: z.string(), name: z.string() }),
-  subjects: z
-    .array(z.object({ kind: z.string(), name: z.string(), namespace: z.string().optional() }))
-    .nullish(),
-});
+/** The groups that hold accounts which any tenant can create, and name as it likes. */
+const EVERY_ACCOUNT = ['system:serviceaccounts', 'system:authenticated'];
 
-async function readRbac(cluster: Cluster) {
-  const listBothScopes = async <T>(plural: string, schema: z.ZodType<T>) => {
-    const list = (prefix: string) =>
-      listAll(
-        cluster,
-        { apiGroup: 'rbac.authorization.k8s.io', version: 'v1', plural: prefix + plural },
-        schema,
-      );
-    return [...(await list('cluster')), ...(await list(''))];
-  };
-  return {
-    roles: await listBothScopes('roles', roleSchema),
-    bindings: await listBothScopes('rolebindings', bindingSchema),
-  };
+function asWriter({ name, hasClusterRights }: Subject): Writer {
+  return { username: name, userGroups: [], lacksClusterRights: !hasClusterRights };
 }
 
-/** The users and service accounts, by user name, and the user groups, that RBAC lets write a resource anywhere. */
-function writersOf(
-  { roles, bindings }: Awaited<ReturnType<typeof readRbac>>,
-  apiGroup: string,
-  resource: string,
-) {
-  const grants = (rule: { apiGroups: string[]; resources: string[]; verbs: string[] }) =>
-    includesOrWildcard(rule.apiGroups, apiGroup) &&
-    (includesOrWildcard(rule.resources, resource) ||
-      (resource.endsWith('/status') && rule.resources.includes('*/status'))) &&
-    (includesOrWildcard(rule.verbs, 'update') || rule.verbs.includes('patch'));
-  const granting = new Set(
-    roles
-      .filter(({ rules }) => rules?.some(grants))
-      .map(({ metadata: { namespace = '', name } }) => `${namespace}/${name}`),
+function listed(subjects: readonly Subject[]): string {
+  return subjects.map(({ name, isGroup }) => `${isGroup ? 'group ' : ''}${printable(name)}`).join(', ');
+}
+
+/** Only an account with cluster-wide rights is ever suggested: one without them may be a tenant's. */
+function checkSchedulers(
+  dialect: Dialect,
+  schedulers: readonly Subject[],
+  others: readonly Subject[],
+): Result {
+  const leftOut = listed(
+    others.filter((subject) => !subject.isGroup && isSchedulerByDefault(asWriter(subject))),
   );
-
-  const accounts = new Set<string>();
-  const userGroups = new Set<string>();
-  for (const {
-    metadata: { namespace: bindingNamespace },
-    roleRef,
-    subjects,
-  } of bindings) {
-    if (!granting.has(`${roleRef.kind === 'Role' ? bindingNamespace : ''}/${roleRef.name}`)) continue;
-    for (const { kind, name, namespace = bindingNamespace } of subjects ?? []) {
-      if (kind === 'Group') userGroups.add(name);
-      else accounts.add(kind === 'ServiceAccount' ? `system:serviceaccount:${namespace}:${name}` : name);
-    }
-  }
-  return { accounts: [...accounts].sort(), userGroups: [...userGroups].sort() };
-}
-
-function checkSchedulers(dialectName: string, schedulers: string[], others: string[]): Result {
-  const likelySchedulers = others.filter((account) => matchesAny(DEFAULT_SCHEDULERS, account)).join(', ');
-  const remedy =
-    'Add the account of the scheduler or its controller to policy.schedulers, or its steps back are denied.';
+  const harm =
+    dialect.quotaPhases.length > 0 && leftOut === '' ? 'it can start no job' : 'its steps back are denied';
+  const remedy = `Add the account of the cluster's scheduler or its controller to policy.schedulers, or ${harm}.`;
   if (schedulers.length === 0) {
-    const message = `${dialectName}: schedulers matches no account that may write`;
-    if (likelySchedulers === '') return warning(message, remedy);
-    return failed(`${message}, not even ${likelySchedulers}`, remedy);
+    const message = `${dialect.name}: schedulers matches no account that may write in every namespace`;
+    return leftOut === '' ? warning(message, remedy) : failed(`${message}, not even ${leftOut}`, remedy);
   }
-  const message = `${dialectName}: schedulers matches ${schedulers.join(', ')}`;
-  if (likelySchedulers === '') return ok(message);
+  const message = `${dialect.name}: schedulers matches ${listed(schedulers)}`;
+  if (leftOut === '') return ok(message);
   return warning(
-    `${message}, but not ${likelySchedulers}, which may write too and is named like a scheduler`,
+    `${message}, but not ${leftOut}, which may write in every namespace too and is named like a scheduler`,
     remedy,
   );
+}
+
+function checkOpenPattern(dialect: Dialect, { schedulers }: Policy, subjects: readonly Subject[]): Result[] {
+  const open = subjects.filter(
+    ({ name, isGroup, hasClusterRights }) => isGroup && hasClusterRights && EVERY_ACCOUNT.includes(name),
+  );
+  if (open.length === 0 || !schedulers.some((name) => name.includes('*'))) return [];
+  return [
+    warning(
+      `${dialect.name}: ${listed(open)} may write in every namespace, so any account can become a scheduler by its name`,
+      'Remove that ClusterRoleBinding.',
+    ),
+  ];
+}
+
+function checkDialect(dialect: Dialect, policy: Policy, subjects: readonly Subject[]): Result[] {
+  const isScheduler = (subject: Subject) =>
+    !subject.isGroup && writerKind(policy, asWriter(subject)) === 'scheduler';
+  const others = subjects.filter((subject) => !isScheduler(subject));
+  const namesakes = others.filter(({ name, isGroup }) => !isGroup && matchesAny(policy.schedulers, name));
+  const ofNamesakes = `${dialect.name}: no scheduler in spite of the name, for want of cluster-wide rights: ${listed(namesakes)}`;
+  return [
+    checkSchedulers(dialect, subjects.filter(isScheduler), others),
+    ...checkOpenPattern(dialect, policy, subjects),
+    ...(namesakes.length === 0 ? [] : [ok(ofNamesakes)]),
+    ok(`${dialect.name}: others that may write: ${listed(others) || 'none'}`),
+  ];
 }
 
 export async function checkWriters(
@@ -94,14 +77,7 @@ export async function checkWriters(
   policy: Policy,
 ): Promise<Result[]> {
   const rbac = await readRbac(cluster);
-  return crds.flatMap(({ dialect, crd }) => {
-    const { accounts, userGroups } = writersOf(rbac, dialect.apiGroup, writePathOf(crd));
-    const schedulers = accounts.filter((account) => writerKind(policy, account) === 'scheduler');
-    const others = accounts.filter((account) => !schedulers.includes(account));
-    const rest = [...others, ...userGroups.map((name) => `group ${name}`)];
-    return [
-      checkSchedulers(dialect.name, schedulers, others),
-      ok(`${dialect.name}: others that may write: ${rest.join(', ') || 'none'}`),
-    ];
-  });
+  return crds.flatMap(({ dialect, crd }) =>
+    checkDialect(dialect, policy, writersOf(rbac, dialect.apiGroup, writePathOf(crd))),
+  );
 }
