@@ -5,7 +5,7 @@
 policy:
   mode: enforce
   schedulers:
-    - "*scheduler*"
+    - system:*scheduler*
   exempt:
     users: []
     groups:
@@ -54,14 +54,14 @@ admission:
   # Labels and annotations for both webhook configurations.
   labels: {}
   annotations: {}
-  # The validating webhook for users who are not exempt, in namespaces where the mode is enforce.
+  # The validating webhook for the moves that the policy may deny to a user, or to a tenant's service account.
   users:
     failurePolicy: Fail
     timeoutSeconds: 2
     # With any namespaceSelector, or namespaceLabel, the chart adds the annotation that stops AKS from rewriting it.
     namespaceSelector: {}
     objectSelector: {}
-  # The validating webhook for all other writes. With Fail, an outage of the webhook would block the schedulers.
+  # The validating webhooks for all other writes. With Fail, an outage of the webhook would block the schedulers.
   others:
     failurePolicy: Ignore
     timeoutSeconds: 1
@@ -70,6 +70,8 @@ admission:
   # The mutating webhook, which writes reasons and zero counters into status.
   mutate:
     enabled: true
+    # Lets the API server set the zero counters by itself, where it has MutatingAdmissionPolicy.
+    admissionPolicy: true
     failurePolicy: Ignore
     timeoutSeconds: 1
     namespaceSelector: {}

@@ -9,8 +9,6 @@ export function chartDialects(): string {
   const dialects = perDialect((dialect) => ({
     apiGroup: dialect.apiGroup,
     statusOnMainResource: dialect.statusOnMainResource,
-    hasStockConditions: dialect.hasStockConditions,
-    needsZeroCounters: dialect.needsZeroCounters,
     canRepair: dialect.canRepair,
   }));
   return yamlHeader('src/model/dialects.ts') + stringify(dialects);
@@ -26,7 +24,12 @@ const SHOWN_DEFAULTS = {
 /** The templates fall back on this file, since a user can set any default of values.yaml to null. */
 export function chartPolicy(): string {
   const facts = {
-    defaults: { ...SHOWN_DEFAULTS, mutations: DEFAULT_POLICY.mutations, dialects: DEFAULT_POLICY.extensions },
+    defaults: {
+      ...SHOWN_DEFAULTS,
+      rules: DEFAULT_POLICY.base.rules,
+      mutations: DEFAULT_POLICY.mutations,
+      dialects: DEFAULT_POLICY.extensions,
+    },
     // MODES lists the strictest mode first.
     strictness: Object.fromEntries(MODES.toReversed().map((mode, level) => [mode, level])),
     breakGlassGroup: BREAK_GLASS_GROUP,

@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { grafanaAlerts, prometheusRules } from './alerts.ts';
 import { chartDialects, chartPolicy, chartValues } from './chart-data.ts';
+import { chartConditions } from './conditions/index.ts';
 import { dashboardJson } from './dashboard/dashboard.ts';
 import { hasGeneratedBlocks, refreshBlocks } from './doc-blocks.ts';
-import { chartFastPath } from './fast-path.ts';
 import { SCHEMA_FILES } from './json-schemas.ts';
 import { CHART, PROMETHEUS_RULES, ROOT, readText, VALUES } from './repository.ts';
 import { valuesDefaults, valuesSchema } from './values-schema.ts';
@@ -22,7 +22,7 @@ export const CHART_FILES: readonly GeneratedFile[] = [
   { path: `${CHART}/files/defaults.json`, content: valuesDefaults },
   { path: `${CHART}/files/dialects.yaml`, content: chartDialects },
   { path: `${CHART}/files/policy.yaml`, content: chartPolicy },
-  { path: `${CHART}/files/fast-path.yaml`, content: chartFastPath },
+  { path: `${CHART}/files/conditions.yaml`, content: chartConditions },
   { path: `${CHART}/monitoring/dashboard.json`, content: dashboardJson },
 ];
 

@@ -79,7 +79,7 @@ const values = section({
     annotations: pairs,
     users: section(webhookSettings),
     others: section(webhookSettings),
-    mutate: section({ enabled: toggle, ...webhookSettings }),
+    mutate: section({ enabled: toggle, admissionPolicy: toggle, ...webhookSettings }),
   }),
   tls: section({
     mode: z.enum(['selfManaged', 'certManager', 'existingSecret']),

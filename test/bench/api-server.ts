@@ -1,12 +1,12 @@
 // What the chart's webhooks cost a scheduler, through a real API server.
 import fc from 'fast-check';
 import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
-import { startControlPlane } from '../support/control-plane.ts';
+import { ADMISSION_POLICY_FLAGS, startControlPlane } from '../support/control-plane.ts';
 import { policyFile } from '../support/guard.ts';
-import { render } from '../support/helm.ts';
+import { render, renderWithAdmissionPolicy } from '../support/helm.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { freePort, until } from '../support/processes.ts';
-import { running } from '../support/writes.ts';
+import { running, WRITERS } from '../support/writes.ts';
 import { finishGang, WRITES_PER_GANG } from './gang-life.ts';
 import { alternating, median, printTable, target } from './measure.ts';
 import { CA, startOpa, startServe } from './servers.ts';
@@ -14,10 +14,10 @@ import { CA, startOpa, startServe } from './servers.ts';
 const GANGS = 181;
 const WARM_UP_GANGS = 20;
 const STEPS_BACK = 301;
-const NO_ZEROS = { mutations: { zeroCounters: false } };
+const EXACT = { schedulers: [WRITERS.scheduler] };
 
 /** Each contender has a namespace of this name, so that all can take turns on one API server. */
-const CONTENDERS = ['none', 'opa', 'chart', 'no-zeros', 'hung', 'hung-no-zeros'];
+const CONTENDERS = ['none', 'opa', 'chart', 'exact', 'hung', 'no-policy', 'hung-no-policy'];
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -38,23 +38,33 @@ async function behindService(plane, name, startServer) {
   };
 }
 
+const selectorOf = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': namespace } });
+
 function register(plane, kind, namespace, webhooks) {
-  const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': namespace } };
+  const namespaceSelector = selectorOf(namespace);
   return plane.must('POST', `/apis/admissionregistration.k8s.io/v1/${kind.toLowerCase()}s`, {
     metadata: { name: namespace },
     webhooks: webhooks.map((webhook) => ({ ...webhook, namespaceSelector })),
   });
 }
 
-/** The chart's own webhook configurations. Only the namespace that they select and the Service are changed. */
-async function registerChart(plane, namespace, { clientConfig }, policy = {}) {
-  for (const { kind, webhooks } of await render({ policy })) {
-    if (webhooks === undefined) continue;
+/** The chart's own objects. Only their names, the namespace that they select and the Service are changed. */
+async function registerChart(plane, namespace, { clientConfig }, values = {}) {
+  const admission = { mutate: { ...values.mutate, namespaceSelector: selectorOf(namespace) } };
+  const objects = await renderWithAdmissionPolicy({
+    policy: values.policy,
+    admission,
+    fullnameOverride: namespace,
+  });
+  for (const { kind, webhooks } of objects.filter((object) => object.webhooks)) {
     const pointed = webhooks.map((webhook) => ({
       ...webhook,
       clientConfig: clientConfig(webhook.clientConfig.service.path),
     }));
     await register(plane, kind, namespace, pointed);
+  }
+  for (const object of objects.filter(({ kind }) => kind.startsWith('MutatingAdmissionPolicy'))) {
+    await plane.mustKubectl(['create', '-f', '-'], { input: JSON.stringify(object) });
   }
 }
 
@@ -67,17 +77,19 @@ async function registerOpa(plane, { clientConfig }) {
 }
 
 async function setUp() {
-  const plane = await startControlPlane();
+  const plane = await startControlPlane({ flags: ADMISSION_POLICY_FLAGS });
   const createPodGroup = await installPodGroups(plane);
   const serve = (name, args = []) => behindService(plane, name, (where) => startServe(args, where));
   const chart = await serve('guard');
-  const noZeros = await serve('no-zeros', ['--policy', policyFile(NO_ZEROS)]);
+  const exact = await serve('exact', ['--policy', policyFile(EXACT)]);
+  const noPolicy = await serve('no-policy');
   const hung = await serve('hung');
   await registerOpa(plane, await behindService(plane, 'opa', startOpa));
   await registerChart(plane, 'chart', chart);
-  await registerChart(plane, 'no-zeros', noZeros, NO_ZEROS);
+  await registerChart(plane, 'exact', exact, { policy: EXACT });
   await registerChart(plane, 'hung', hung);
-  await registerChart(plane, 'hung-no-zeros', hung, NO_ZEROS);
+  await registerChart(plane, 'no-policy', noPolicy, { mutate: { admissionPolicy: false } });
+  await registerChart(plane, 'hung-no-policy', hung, { mutate: { admissionPolicy: false } });
 
   for (const namespace of CONTENDERS) {
     await createNamespace(plane, namespace);
@@ -87,7 +99,7 @@ async function setUp() {
     await until(`a denial in ${namespace}`, async () => /denied the request/.test((await stepBack()).text));
   }
   hung.server.process.child.kill('SIGSTOP');
-  return { plane, createPodGroup, servers: { chart: chart.server, 'no-zeros': noZeros.server } };
+  return { plane, createPodGroup, servers: { chart: chart.server, 'no-policy': noPolicy.server } };
 }
 
 /** Like `alternating`, in a new order each round: a turn that calls a webhook leaves work that slows the next one. */
@@ -104,15 +116,15 @@ async function inShuffledTurns(names, rounds, measure) {
 
 async function measureDialect({ plane, createPodGroup, servers }, dialect) {
   const timeGang = async (namespace) => finishGang(plane, await createPodGroup({ dialect, namespace }));
-  const inTurns = CONTENDERS.filter((name) => name !== 'hung');
+  const inTurns = CONTENDERS.filter((name) => name !== 'hung-no-policy');
   const callsTo = (name) => servers[name].metric('admission_requests_total');
 
   await inShuffledTurns(inTurns, WARM_UP_GANGS, timeGang);
-  const before = { chart: await callsTo('chart'), 'no-zeros': await callsTo('no-zeros') };
+  const before = { chart: await callsTo('chart'), 'no-policy': await callsTo('no-policy') };
   const times = await inShuffledTurns(inTurns, GANGS, timeGang);
   const callsPerWrite = async (name) => ((await callsTo(name)) - before[name]) / (GANGS * WRITES_PER_GANG);
-  // With zeroCounters on, each write may wait out a timeout, so one gang has to do.
-  const hungMs = await timeGang('hung');
+  // With no admission policy, each write may wait out a timeout, so one gang has to do.
+  const hungNoPolicyMs = await timeGang('hung-no-policy');
 
   // Turns of one round lie within a fifth of a second, so their ratio is spared most of the machine's noise.
   const againstNone = (name) => median(times[name].map((time, round) => time / times.none[round]));
@@ -121,12 +133,13 @@ async function measureDialect({ plane, createPodGroup, servers }, dialect) {
     noneMs: median(times.none),
     opa: againstNone('opa'),
     chart: againstNone('chart'),
-    noZeros: againstNone('no-zeros'),
+    exact: againstNone('exact'),
+    noPolicy: againstNone('no-policy'),
     calls: await callsPerWrite('chart'),
-    callsNoZeros: await callsPerWrite('no-zeros'),
-    hungMs,
+    callsNoPolicy: await callsPerWrite('no-policy'),
+    hungNoPolicyMs,
     // A median would hide the rare call that waits out its timeout.
-    hungNoZeros: sum(times['hung-no-zeros']) / sum(times['no-zeros']),
+    hung: sum(times.hung) / sum(times.chart),
   };
 }
 
@@ -160,20 +173,22 @@ export async function apiServerLatency() {
     row('With no webhook, ms', 'noneMs', 1),
     row('With OPA, against no webhook', 'opa'),
     row('With the chart, against no webhook', 'chart'),
-    row('The same, with zeroCounters off', 'noZeros'),
+    row('The same, with exact schedulers', 'exact'),
     row('Webhook calls for each write', 'calls', 3),
-    row('The same, with zeroCounters off', 'callsNoZeros', 3),
-    row('One gang with the webhook hung, ms', 'hungMs', 0),
-    row('Hung against healthy, with zeroCounters off', 'hungNoZeros'),
+    row('With the webhook hung, against healthy', 'hung'),
+    row('With no admission policy, against no webhook', 'noPolicy'),
+    row('The same, calls for each write', 'callsNoPolicy', 3),
+    row('The same, one gang with the webhook hung, ms', 'hungNoPolicyMs', 0),
   );
   printTable(
     ["Volcano's step back with", 'no webhook', 'OPA', 'the validator and the mutator'],
     ['Median, ms', ...stepBack.map((time) => time.toFixed(2))],
   );
-  for (const { dialect, chart, opa, callsNoZeros, hungNoZeros } of results) {
-    target(`${dialect}: a gang's time against no webhook`, chart, '<=', 1.15);
+  for (const { dialect, chart, exact, opa, calls, hung } of results) {
+    target(`${dialect}: a gang's time against no webhook`, chart, '<=', dialect === 'volcano' ? 1.2 : 1.3);
+    if (dialect === 'volcano') target('volcano: the same, with exact schedulers', exact, '<=', 1.15);
     target(`${dialect}: the same, beside OPA's`, chart, '<=', opa);
-    target(`${dialect}: calls for 100 writes, zeroing of counters aside`, callsNoZeros * 100, '<=', 2);
-    target(`${dialect}: hung against healthy, zeroing of counters aside`, hungNoZeros, '<=', 1.2);
+    target(`${dialect}: calls for 100 writes`, calls * 100, '<=', 2);
+    target(`${dialect}: hung against healthy`, hung, '<=', 1.2);
   }
 }

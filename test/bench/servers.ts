@@ -9,7 +9,7 @@ import { programsOf } from '../support/programs.ts';
 import { review, STEP_BACK } from '../support/writes.ts';
 import { nodeOptionsOf } from './node-options.ts';
 
-const SERVICE_NAMES = ['opa', 'guard', 'no-zeros', 'hung'].map((name) => `${name}.default.svc`);
+const SERVICE_NAMES = ['opa', 'guard', 'exact', 'no-policy', 'hung'].map((name) => `${name}.default.svc`);
 export const CA = await createCa('bench', DAY);
 const leaf = await issueLeaf(CA, { names: ['127.0.0.1', ...SERVICE_NAMES], lifetimeMs: DAY });
 const CERT = saved(leaf.cert);

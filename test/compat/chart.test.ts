@@ -10,12 +10,12 @@ function leavesOf(value, path = '') {
   return Object.entries(value).flatMap(([key, child]) => leavesOf(child, `${path}.${key}`));
 }
 
-async function render(files, flags = []) {
+async function render(files, flags = [], chart = CHART) {
   const valueFlags = files.flatMap((file) => ['-f', file]);
   const text = await helm([
     'template',
     RELEASE,
-    CHART,
+    chart,
     '-n',
     NAMESPACE,
     '--kube-version=1.30.0',
@@ -82,6 +82,19 @@ describe.for(RELEASES)('the chart values of $version', (release) => {
     expect(release.breaksIn('chart-alert-settings', { alerts, grafana: { folder, dataSources } })).toEqual(
       [],
     );
+  });
+
+  // In an upgrade the release's pods still answer, and know no new path. A new webhook has no caBundle at first.
+  test('fail closed only at a webhook and path that the release had', async () => {
+    const closedIn = (objects) =>
+      objects
+        .flatMap(({ webhooks = [] }) => webhooks)
+        .filter(
+          ({ failurePolicy, matchConditions }) =>
+            failurePolicy === 'Fail' && matchConditions[0].expression !== 'false',
+        )
+        .map(({ name, clientConfig }) => `${name} ${clientConfig.service.path}`);
+    expect(closedIn(await render([]))).toEqual(closedIn(await render([], [], release.chart)));
   });
 
   test('give the same alerts, and the same ids in Grafana', async () => {

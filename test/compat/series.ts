@@ -1,4 +1,4 @@
-const DIFFERS_BY_BUILD = ['version', 'node_version'];
+const DIFFERS_BY_BUILD = ['version', 'node_version', 'hash'];
 
 /** The type of each of our metrics in a running process, and the values of each of its labels. */
 export async function seriesOf(guard) {

@@ -10,7 +10,7 @@ import { seriesOf } from './series.ts';
 const ruleIn = (message) => message.match(/\[[a-z-]+\]/)?.[0];
 
 describe.for(RELEASES)('the webhook of $version', (release) => {
-  test('keeps its routes, and the hash of the default policy', async () => {
+  test('keeps its routes', async () => {
     const guard = await startGuard();
     await guard.ready();
     const routes = await mapValues(
@@ -33,12 +33,9 @@ describe.for(RELEASES)('the webhook of $version', (release) => {
       },
     );
     expect(release.breaksIn('routes', routes)).toEqual([]);
-    expect(
-      release.breaksIn('default-policy-hash', (await seriesOf(guard)).podgroup_guard_policy_info.labels),
-    ).toEqual([]);
   });
 
-  test('keeps its responses, log lines and series, and the hash of the full policy', async () => {
+  test('keeps its responses, log lines and series', async () => {
     const guard = await startGuard({ args: [`--policy=${release.given('policy.yaml')}`] });
     const responses = await mapValues(release.readGiven('writes.yaml'), async (write, name) => {
       const { response } = (await guard.post('/validate', reviewOf({ ...write, name }))).json;

@@ -175,7 +175,7 @@ function answerOf({ status, headers, text }) {
 }
 
 const isBare = ({ response }) => Object.keys(response).every((key) => key === 'uid' || key === 'allowed');
-const callsTo = (path, { calls }) => calls.filter((call) => call.path === path);
+const callsTo = (path, { calls }) => calls.filter((call) => call.path.startsWith(path));
 
 let plane, recorder;
 

@@ -5,9 +5,9 @@ import { startControlPlane } from '../support/control-plane.ts';
 import { startGuard } from '../support/guard.ts';
 import { CHART, helm, installer, NAMESPACE, RELEASE, render } from '../support/helm.ts';
 import { fixture } from '../support/paths.ts';
-import { installPodGroups } from '../support/podgroups.ts';
+import { installPodGroups, letTenantsWrite } from '../support/podgroups.ts';
 import { mapConcurrently, startRecorder } from '../support/webhook-recorder.ts';
-import { policyOf, running, WRITERS } from '../support/writes.ts';
+import { policyOf, running, TENANTS, WRITERS } from '../support/writes.ts';
 
 const LABEL = 'podgroup-guard.dev/mode';
 const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -24,11 +24,11 @@ beforeAll(async () => {
 async function stepBackIn(namespace, labels) {
   await plane.must('POST', '/api/v1/namespaces', { metadata: { name: namespace, labels } });
   const { statusPath } = await createPodGroup({ dialect: 'volcano', namespace, status: running() });
-  return (username = WRITERS.user, userGroups = []) =>
-    recorder.write('PATCH', statusPath, { status: { phase: 'Pending' } }, { username, userGroups });
+  return (username = WRITERS.user, userGroups = [], isTenant = false) =>
+    recorder.write('PATCH', statusPath, { status: { phase: 'Pending' } }, { username, userGroups, isTenant });
 }
 
-/** The names of the webhooks that a write reached. Of the validating ones, those without "open" fail closed. */
+/** The names of the webhooks that a write reached. Only `validate` and its twin fail closed. */
 async function reached(write) {
   const { status, text, calls } = await write;
   expect(status, text).toBeLessThan(500);
@@ -75,8 +75,26 @@ describe('a large policy', () => {
     expect(await inGroup('admins-998')).toBe('mutate validate');
     for (const name of ['admins-999', 'g999', 'op439:x'])
       expect(await inGroup(name)).toBe('mutate validate-open');
-    for (const name of ['u999', 'bot-199-a'])
-      expect(await reached(stepBack(name))).toBe('mutate validate-open');
+    expect(await reached(stepBack('u999'))).toBe('mutate validate-open');
+    expect(await reached(stepBack('bot-199-a'))).toBe('mutate validate-scheduler');
+  });
+
+  test('long group names never pass the cost limit: plain ones count, and patterns are left to the webhook', async () => {
+    const long = (prefix) => (index) => `${prefix}-${index}-`.padEnd(80, 'x');
+    const exempt = {
+      groups: [...numbered(48, long('admins')), ...numbered(48, (index) => `${long('ops')(index)}*`)],
+    };
+    await recorder.register(await render({ policy: { namespaces: [{ match: ['long-names'], exempt }] } }));
+    const stepBack = await stepBackIn('long-names');
+    await letTenantsWrite(plane, 'long-names', [WRITERS.user, TENANTS.namesake]);
+    for (const username of [WRITERS.user, TENANTS.namesake]) {
+      const inGroups = (count, name) =>
+        reached(stepBack(username, [...numbered(count, long('staff')), name], true));
+      expect(await inGroups(1000, 'nobody')).toBe('mutate validate');
+      expect(await inGroups(1000, long('admins')(47))).toBe('mutate validate-open');
+      expect(await inGroups(1000, long('ops')(47))).toBe('mutate validate');
+      expect(await inGroups(2, long('ops')(47))).toBe('mutate validate-open');
+    }
   });
 
   test.concurrent.for([
@@ -85,15 +103,7 @@ describe('a large policy', () => {
       { namespaces: numbered(2001, (id) => ({ match: [`n${id}`] })) },
     ],
     [/the API server takes 100000/, { exempt: { users: numbered(2500, (id) => `${id}`.padEnd(40, 'x')) } }],
-    [/the API server takes 100000/, { schedulers: numbered(1300, (id) => `${id}`.padEnd(40, 'x')) }],
-    [
-      /policy.exempt.groups come to \d+ characters/,
-      { exempt: { groups: numbered(600, (id) => `g${id}-*`) } },
-    ],
-    [
-      /namespaces\[0\].exempt.groups .* the limit is 4000/,
-      { namespaces: [{ match: ['a'], exempt: { groups: numbered(1000, (id) => `g${id}`) } }] },
-    ],
+    [/the API server takes 100000/, { schedulers: numbered(2500, (id) => `${id}`.padEnd(40, 'x')) }],
   ])('past a limit, nothing is rendered: %s', async ([message, policy]) => {
     await expect(render({ policy })).rejects.toThrow(message);
   });
@@ -145,9 +155,12 @@ describe('the namespace label', () => {
     await recorder.register(objects, { behind: guard });
 
     expect(await reached(stepBack.optedIn())).toBe('mutate-labelled validate-labelled');
-    for (const username of ['bob', WRITERS.scheduler, WRITERS.serviceaccount]) {
+    for (const username of ['bob', WRITERS.serviceaccount]) {
       expect(await reached(stepBack.optedIn(username))).toBe('mutate-labelled validate-open-labelled');
     }
+    expect(await reached(stepBack.optedIn(WRITERS.scheduler))).toBe(
+      'mutate-labelled validate-scheduler-labelled',
+    );
     expect(await reached(stepBack.plain())).toBe('validate-open');
     expect(await reached(stepBack.strict())).toBe('mutate validate');
     expect(await reached(stepBack.unselected())).toBe('');

@@ -3,7 +3,7 @@ import { parseAllDocuments } from 'yaml';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { policyHash } from '../../src/policy/policy.ts';
 import { parseValues } from '../../src/policy/values.ts';
-import { CHART, helm } from '../support/helm.ts';
+import { CHART, helm, render } from '../support/helm.ts';
 import { saved } from '../support/paths.ts';
 
 const LAYERS = [
@@ -49,3 +49,18 @@ test.for(['helm3', 'helm4'])(
     expect(policyHash(policy)).toBe(policyHash(parsePolicy(rendered, 'policy.yaml')));
   },
 );
+
+test.concurrent.for([
+  { policy: null },
+  { policy: { mode: null, schedulers: null, rules: null, exempt: { groups: null } }, maxMode: null },
+  { admission: { dialects: { volcano: null }, mutate: null } },
+  { policy: { rules: { 'final-phase': null } } },
+  { policy: { mutations: { zeroCounters: null } } },
+  { policy: { dialects: { volcano: { extendedStatus: null } } } },
+  { policy: { namespaces: [{ match: ['a'], mode: null }] } },
+  { policy: { misspelt: null } },
+])('--values takes the nulls in %j only if Helm does', async (values, { expect }) => {
+  const read = async () => parseValues([{ file: 'values.yaml', text: JSON.stringify(values) }]);
+  const [ours, helms] = await Promise.allSettled([read(), render(values)]);
+  expect(ours.status).toBe(helms.status);
+});

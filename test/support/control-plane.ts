@@ -11,6 +11,12 @@ import { WRITERS } from './writes.ts';
 
 export const ISSUER = 'https://kubernetes.default.svc.cluster.local';
 
+/** Kubernetes 1.34 has MutatingAdmissionPolicy only with these. */
+export const ADMISSION_POLICY_FLAGS = [
+  '--feature-gates=MutatingAdmissionPolicy=true',
+  '--runtime-config=admissionregistration.k8s.io/v1beta1=true',
+];
+
 /** Who can sign in, with their groups. RBAC lets `podgroup-writers` write PodGroups; `nobody` may do nothing. */
 const ACCOUNTS = {
   admin: ['admin', 'system:masters'],

@@ -20,15 +20,21 @@ export async function helm(args, version = 'helm4') {
 const valueFlags = (layers) => layers.flatMap((values) => ['-f', saved(values, 'values.json')]);
 
 /** The objects that the chart renders. */
-export async function render(values = {}, version = 'helm4', chart = CHART) {
+export async function render(values = {}, version = 'helm4', chart = CHART, flags = []) {
   const text = await helm(
-    ['template', RELEASE, chart, '-n', NAMESPACE, '--kube-version=1.30.0', ...valueFlags([values])],
+    ['template', RELEASE, chart, '-n', NAMESPACE, '--kube-version=1.30.0', ...valueFlags([values]), ...flags],
     version,
   );
   return parseAllDocuments(text)
     .map((document) => document.toJS())
     .filter((object) => object !== null);
 }
+
+/** The same, for an API server that has MutatingAdmissionPolicy. */
+export const renderWithAdmissionPolicy = (values) =>
+  render(values, 'helm4', CHART, [
+    '--api-versions=admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy',
+  ]);
 
 /** Gives a function that installs or upgrades the release with `base`, and then the values that it is given. */
 export function installer(kubeconfig, base, version = 'helm4') {

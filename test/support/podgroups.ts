@@ -63,6 +63,15 @@ async function letWritersWrite(plane) {
   });
 }
 
+/** Lets users and service accounts, by their user names, write the PodGroups of one namespace. */
+export function letTenantsWrite(plane, namespace, names) {
+  return plane.must('POST', `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}/rolebindings`, {
+    metadata: { generateName: 'tenants-' },
+    roleRef: { kind: 'ClusterRole', name: 'podgroup-writers' },
+    subjects: names.map((name) => ({ kind: 'User', name })),
+  });
+}
+
 /** Installs CRDs and the namespace `ml`, and gives a maker of PodGroups. */
 export async function installPodGroups(plane, files = CRD_SETS[0].files) {
   await Promise.all([createNamespace(plane, 'ml'), letWritersWrite(plane)]);

@@ -48,15 +48,20 @@ export async function startRecorder(plane) {
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
 
-  /** A dry run by any user. Gives the API server's response, and the `calls` that it made. */
-  async function write(method, path, body, { username, userGroups = [], fieldManager = 'test' }) {
+  /** A dry run by any user, with cluster-wide rights unless `isTenant`. Gives the API server's response, and the `calls` that it made. */
+  async function write(
+    method,
+    path,
+    body,
+    { username, userGroups = [], fieldManager = 'test', isTenant = false },
+  ) {
     const uid = randomUUID();
     const calls = [];
     callsByWrite.set(uid, calls);
     const headers = {
       'impersonate-user': username,
       'impersonate-uid': uid,
-      'impersonate-group': ['podgroup-writers', ...userGroups],
+      'impersonate-group': [...(isTenant ? [] : ['podgroup-writers']), ...userGroups],
     };
     const query = new URLSearchParams({ dryRun: 'All', fieldManager });
     const response = await plane.api(method, `${path}?${query}`, body, { headers });

@@ -1,78 +1,102 @@
 {{/* What the templates need to know of the policy. files/policy.yaml holds the code's defaults. */}}
 
-{{/*
-Takes a value and its default, and gives one of them as JSON. Helm's own "default" would also replace false and
-an empty list, which a policy may mean.
-*/}}
-{{- define "guard.valueOrDefault" -}}
-{{ kindIs "invalid" (first .) | ternary (last .) (first .) | toJson }}
+{{/* The policy's top level as JSON, with the default for each key that is missing or null. */}}
+{{- define "guard.topLevelPolicy" -}}
+{{- $policy := omit .Values.policy "namespaces" | deepCopy -}}
+{{- include "guard.fillSection" (dict "values" $policy "defaults" (.Files.Get "files/policy.yaml" | fromYaml).defaults) -}}
+{{ toJson $policy }}
 {{- end }}
 
-{{/* The policy's top-level settings as YAML, with the default for each one that is missing or null. */}}
-{{- define "guard.effectivePolicy" -}}
-{{- $defaults := (.Files.Get "files/policy.yaml" | fromYaml).defaults -}}
-{{- $policy := .Values.policy | default dict -}}
-{{- $exempt := $policy.exempt | default dict -}}
-{{- $mutations := $policy.mutations | default dict -}}
-mode: {{ include "guard.valueOrDefault" (list $policy.mode $defaults.mode) }}
-schedulers: {{ include "guard.valueOrDefault" (list $policy.schedulers $defaults.schedulers) }}
-exemptUsers: {{ include "guard.valueOrDefault" (list $exempt.users $defaults.exempt.users) }}
-exemptGroups: {{ include "guard.valueOrDefault" (list $exempt.groups $defaults.exempt.groups) }}
-{{- range $name, $default := $defaults.mutations }}
-{{ $name }}: {{ include "guard.valueOrDefault" (list (index $mutations $name) $default) }}
-{{- end }}
-extendedStatus:
-{{- range $name, $dialectDefaults := $defaults.dialects }}
-  {{- $dialect := get ($policy.dialects | default dict) $name | default dict }}
-  {{ $name }}: {{ include "guard.valueOrDefault" (list $dialect.extendedStatus $dialectDefaults.extendedStatus) }}
-{{- end }}
+{{/* Takes a policy and a dotted key. Gives "true" if that key is, and nothing otherwise. */}}
+{{- define "guard.isOn" -}}
+{{- $value := first . -}}
+{{- range splitList "." (last .) }}{{ $value = get $value . }}{{ end -}}
+{{- if $value }}true{{ end -}}
 {{- end }}
 
 {{/*
-Takes a list of exemptions, and gives the patterns of those that never end, as JSON. CEL has no clock, so the match
-conditions leave out an exemption with `until`: it holds while the webhook answers, and fails closed when it does not.
+Takes a list of names and patterns, and gives them apart as JSON: {names, regex}, where `regex` holds alternatives. CEL
+has no clock, so an exemption with `until` is left out: it holds while the webhook answers, and not in an outage.
 */}}
-{{- define "guard.lastingExemptions" -}}
-{{- $patterns := list -}}
-{{- range . }}{{ if kindIs "string" . }}{{ $patterns = append $patterns . }}{{ end }}{{ end -}}
-{{ toJson $patterns }}
+{{- define "guard.splitPatterns" -}}
+{{- $names := list -}}
+{{- $alternatives := list -}}
+{{- range . -}}
+  {{- if not (kindIs "string" .) -}}
+  {{- else if contains "*" . }}{{ $alternatives = append $alternatives (include "guard.patternRegex" .) -}}
+  {{- else }}{{ $names = append $names . }}{{ end -}}
+{{- end -}}
+{{ dict "names" $names "regex" (join "|" $alternatives) | toJson }}
 {{- end }}
 
-{{/* Takes a list of the policy's patterns, where * is any run of characters. Gives them as alternatives of a regular expression. */}}
-{{- define "guard.patternAlternatives" -}}
-{{- range $index, $pattern := . }}{{ if $index }}|{{ end }}{{ regexQuoteMeta $pattern | replace "\\*" ".*" }}{{ end -}}
-{{- end }}
-
-{{/* Takes the same, and gives one regular expression for a whole name. */}}
-{{- define "guard.patternsRegex" -}}
-(?s)^(?:{{ include "guard.patternAlternatives" . }})$
-{{- end }}
-
-{{/* Takes the root context and a mode, and gives that mode capped by maxMode. */}}
-{{- define "guard.cappedMode" -}}
-{{- $maxMode := (first .).Values.maxMode -}}
-{{- $strictness := ((first .).Files.Get "files/policy.yaml" | fromYaml).strictness -}}
-{{ gt (get $strictness (last .)) (get $strictness $maxMode) | ternary $maxMode (last .) }}
+{{/* Takes one of the policy's patterns, where * is any run of characters. */}}
+{{- define "guard.patternRegex" -}}
+{{ regexQuoteMeta . | replace "\\*" ".*" }}
 {{- end }}
 
 {{/* The name of the break-glass group if the policy's top level exempts it, if only until some time, and nothing otherwise. */}}
 {{- define "guard.exemptBreakGlassGroup" -}}
 {{- $name := (.Files.Get "files/policy.yaml" | fromYaml).breakGlassGroup -}}
-{{- $patterns := list -}}
-{{- range (include "guard.effectivePolicy" . | fromYaml).exemptGroups -}}
-  {{- if kindIs "string" . }}{{ $patterns = append $patterns . }}{{ else }}{{ $patterns = append $patterns .name }}{{ end -}}
+{{- $isExempt := false -}}
+{{- range (include "guard.topLevelPolicy" . | fromJson).exempt.groups -}}
+  {{- $pattern := . -}}
+  {{- if not (kindIs "string" .) }}{{ $pattern = .name }}{{ end -}}
+  {{- if regexMatch (printf "^%s$" (include "guard.patternRegex" $pattern)) $name }}{{ $isExempt = true }}{{ end -}}
 {{- end -}}
-{{- if regexMatch (include "guard.patternsRegex" $patterns) $name }}{{ $name }}{{ end -}}
+{{- if $isExempt }}{{ $name }}{{ end -}}
 {{- end }}
 
-{{/* The edges that a `forbid` names, at the top level or in any override, as JSON: {"DIALECT FROM TO": true}. */}}
-{{- define "guard.forbiddenEdges" -}}
-{{- $policy := .Values.policy | default dict -}}
-{{- $edges := dict -}}
-{{- range prepend ($policy.namespaces | default list) $policy -}}
+{{/*
+Takes a list of sections of the policy, and gives the moves that they forbid as JSON: ["DIALECT FROM TO"].
+*/}}
+{{- define "guard.forbiddenMoves" -}}
+{{- $moves := list -}}
+{{- range . -}}
   {{- range $name, $dialect := .dialects -}}
-    {{- range ($dialect | default dict).forbid }}{{ $_ := set $edges (printf "%s %s %s" $name .from .to) true }}{{ end -}}
+    {{- range ($dialect | default dict).forbid }}{{ $moves = append $moves (printf "%s %s %s" $name .from .to) }}{{ end -}}
   {{- end -}}
 {{- end -}}
-{{ toJson $edges }}
+{{ uniq $moves | toJson }}
+{{- end }}
+
+{{/*
+Takes a list: the top level, an override, and a key such as `reasons`. Gives "true" if the key holds something in that
+namespace, or in an entry of `allow` there.
+*/}}
+{{- define "guard.isSetInNamespace" -}}
+{{- $key := last . -}}
+{{- $override := index . 1 -}}
+{{- $holders := list (kindIs "map" (get $override $key) | ternary $override (first .)) -}}
+{{- range initial . -}}
+  {{- range .dialects }}{{ $holders = concat $holders ((. | default dict).allow | default list) }}{{ end -}}
+{{- end -}}
+{{- $values := list -}}
+{{- range $holders }}{{ $values = concat $values (get . $key | default dict | values) }}{{ end -}}
+{{- if compact $values }}true{{ end -}}
+{{- end }}
+
+{{/*
+Adds to the context of the match conditions, which holds root and isLabelled:
+  policy      the top level, with its defaults
+  namespaces  each override, and last {}, which stands for all other namespaces. Each has the mode in force there.
+  cel         files/conditions.yaml
+  dialects    those of files/dialects.yaml that the values guard
+*/}}
+{{- define "guard.fillContext" -}}
+{{- $root := .root -}}
+{{- $policy := include "guard.topLevelPolicy" $root | fromJson -}}
+{{- $strictness := ($root.Files.Get "files/policy.yaml" | fromYaml).strictness -}}
+{{- $namespaces := append ($root.Values.policy.namespaces | default list | deepCopy) dict -}}
+{{- range $namespaces -}}
+  {{- $mode := $.isLabelled | ternary "enforce" (.mode | default $policy.mode) -}}
+  {{- $_ := set . "mode" (gt (get $strictness $mode) (get $strictness $root.Values.maxMode) | ternary $root.Values.maxMode $mode) -}}
+{{- end -}}
+{{- $dialects := dict -}}
+{{- range $name, $dialect := $root.Files.Get "files/dialects.yaml" | fromYaml -}}
+  {{- if get $root.Values.admission.dialects $name }}{{ $_ := set $dialects $name $dialect }}{{ end -}}
+{{- end -}}
+{{- $_ := set . "policy" $policy -}}
+{{- $_ = set . "namespaces" $namespaces -}}
+{{- $_ = set . "cel" ($root.Files.Get "files/conditions.yaml" | fromYaml) -}}
+{{- $_ = set . "dialects" $dialects -}}
 {{- end }}

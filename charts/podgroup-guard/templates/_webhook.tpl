@@ -27,78 +27,77 @@ further match expressions. AKS rewrites every namespaceSelector, and Helm 4 woul
 {{- with $selector }}{{ toJson . }}{{ end -}}
 {{- end }}
 
+{{/* The namespaceSelector and objectSelector, where they select anything less than all. Takes the context and settings. */}}
+{{- define "guard.webhook.selectors" -}}
+{{- $byLabel := list -}}
+{{- if (first .).root.Values.admission.namespaceLabel -}}
+  {{- $byLabel = list (dict "key" "podgroup-guard.dev/mode" "operator" ((first .).isLabelled | ternary "In" "NotIn") "values" (list "enforce")) -}}
+{{- end -}}
+{{- with include "guard.webhook.selector" (list (last .).namespaceSelector $byLabel) }}
+namespaceSelector: {{ . }}
+{{- end }}
+{{- with include "guard.webhook.selector" (list (last .).objectSelector list) }}
+objectSelector: {{ . }}
+{{- end }}
+{{- end }}
+
+{{/* The rules for the writes that can change status. Takes dialects by name. */}}
+{{- define "guard.webhook.rules" -}}
+{{- range . }}
+- {apiGroups: [{{ .apiGroup }}], apiVersions: ["*"], operations: [UPDATE], resources: [podgroups/status], scope: Namespaced}
+{{- if .statusOnMainResource }}
+- {apiGroups: [{{ .apiGroup }}], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [podgroups], scope: Namespaced}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{/*
-A webhook for the writes that can change status. Takes root, name, path, settings, conditionName, conditions, and
-isLabelled, which makes it the webhook for the namespaces that have the label podgroup-guard.dev/mode=enforce.
+A webhook for those writes. Takes context, name, path, settings, conditionName and condition. In a labelled context
+it is the twin for the namespaces that have the label podgroup-guard.dev/mode=enforce.
 */}}
 {{- define "guard.webhook" -}}
-{{- $root := .root -}}
-{{- $name := print .name (.isLabelled | ternary "-labelled" "") -}}
-{{- $conditions := .conditions -}}
-{{- if not $root.Values.admission.includeSchedulers -}}
-  {{- $conditions = prepend $conditions (print "!" (include "guard.cel.isScheduler" $root)) -}}
-{{- end -}}
-{{- $byNamespace := list -}}
-{{- $byObject := list -}}
-{{- if $root.Values.admission.namespaceLabel -}}
-  {{- $byNamespace = list (dict "key" "podgroup-guard.dev/mode" "operator" (.isLabelled | ternary "In" "NotIn") "values" (list "enforce")) -}}
-{{- else if .isLabelled -}}
-  {{- /* The webhook is there only to get its caBundle. No object fits this selector, which is cheaper to try than CEL. */ -}}
-  {{- range list "Exists" "DoesNotExist" }}{{ $byObject = append $byObject (dict "key" "podgroup-guard.dev/unused" "operator" .) }}{{ end -}}
-  {{- $conditions = list "false" -}}
-{{- end -}}
-{{- $expression := printf "(%s)" (join ")\n&& (" $conditions) -}}
+{{- $context := .context -}}
+{{- $name := print .name ($context.isLabelled | ternary "-labelled" "") -}}
+{{- $path := print .path ($context.isLabelled | ternary "/enforce" "") -}}
 {{- $maxCharacters := 100000 -}}
-{{- if gt (len $expression) $maxCharacters -}}
-  {{- fail (printf "the policy makes a match condition of %d characters for the webhook %s, and the API server takes %d. Shorten policy.namespaces, policy.exempt or policy.schedulers, for example with patterns such as team-*." (len $expression) $name $maxCharacters) -}}
+{{- if gt (len .condition) $maxCharacters -}}
+  {{- fail (printf "the policy makes a match condition of %d characters for the webhook %s, and the API server takes %d. Shorten policy.namespaces, policy.exempt or policy.schedulers, for example with patterns such as team-*." (len .condition) $name $maxCharacters) -}}
 {{- end -}}
-{{ include "guard.webhook.common" (dict "root" $root "name" $name "path" (print .path (.isLabelled | ternary "/enforce" ""))) }}
+{{ include "guard.webhook.common" (dict "root" $context.root "name" $name "path" $path) }}
   failurePolicy: {{ .settings.failurePolicy }}
   timeoutSeconds: {{ int .settings.timeoutSeconds }}
-  {{- with include "guard.webhook.selector" (list .settings.namespaceSelector $byNamespace) }}
-  namespaceSelector: {{ . }}
+  {{- $settings := .settings }}
+  {{- if $context.isUnused }}
+    {{- /* The twin is there only to get its caBundle. No object fits this selector, which is cheaper to try than CEL. */}}
+    {{- $never := list (dict "key" "podgroup-guard.dev/unused" "operator" "Exists") (dict "key" "podgroup-guard.dev/unused" "operator" "DoesNotExist") }}
+    {{- $settings = set (deepCopy $settings) "objectSelector" (dict "matchExpressions" $never) }}
   {{- end }}
-  {{- with include "guard.webhook.selector" (list .settings.objectSelector $byObject) }}
-  objectSelector: {{ . }}
-  {{- end }}
-  rules:
-    {{- range $name, $dialect := $root.Files.Get "files/dialects.yaml" | fromYaml }}
-    {{- if get $root.Values.admission.dialects $name }}
-    - {apiGroups: [{{ $dialect.apiGroup }}], apiVersions: ["*"], operations: [UPDATE], resources: [podgroups/status], scope: Namespaced}
-    {{- if $dialect.statusOnMainResource }}
-    - {apiGroups: [{{ $dialect.apiGroup }}], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [podgroups], scope: Namespaced}
-    {{- end }}
-    {{- end }}
-    {{- end }}
+  {{- with include "guard.webhook.selectors" (list $context $settings) }}{{ trim . | nindent 2 }}{{ end }}
+  rules: {{- include "guard.webhook.rules" $context.dialects | trim | nindent 4 }}
   {{- /* One joined expression stops at its first false, while the API server would evaluate every entry of a list. */}}
   matchConditions:
     - name: {{ .conditionName }}
       expression: |-
-        {{- nindent 8 $expression }}
+        {{- nindent 8 .condition }}
 {{- end }}
 
-{{/* The two validating webhooks, which share the phase changes between them. Takes root and isLabelled. */}}
+{{/* The three validating webhooks, which share the changes of phase between them. Takes the context. */}}
 {{- define "guard.webhook.validators" -}}
 {{- $admission := .root.Values.admission -}}
-{{- $isServiceAccount := include "guard.cel.isServiceAccount" . -}}
-{{- $isEnforced := include "guard.cel.isEnforced" . -}}
-{{- $changesPhase := include "guard.cel.changesPhase" . -}}
-{{- $needsVerdict := printf "%s\n&& !(%s)" $changesPhase (include "guard.cel.isBareAllow" .root) | include "guard.cel.orUnreadable" -}}
-{{ include "guard.webhook" (dict "root" .root "isLabelled" .isLabelled "name" "validate" "path" "/validate"
-  "settings" $admission.users "conditionName" "an-enforced-user-changes-the-phase"
-  "conditions" (list (print "!" $isServiceAccount) (include "guard.cel.orUnreadable" $changesPhase) $isEnforced)) }}
-{{ include "guard.webhook" (dict "root" .root "isLabelled" .isLabelled "name" "validate-open" "path" "/validate"
-  "settings" $admission.others "conditionName" "anyone-else-changes-the-phase"
-  "conditions" (list $needsVerdict (printf "%s || !(%s)" $isServiceAccount $isEnforced))) }}
+{{- $conditions := dict "closed" "false" "open" "false" "scheduler" "false" -}}
+{{- if not .isUnused }}{{ $conditions = include "guard.cel.validators" . | fromJson }}{{ end -}}
+{{ include "guard.webhook" (dict "context" . "name" "validate" "path" "/validate" "settings" $admission.users
+  "conditionName" "the-policy-may-deny-a-user-or-tenant" "condition" $conditions.closed) }}
+{{ include "guard.webhook" (dict "context" . "name" "validate-open" "path" "/validate" "settings" $admission.others
+  "conditionName" "anyone-else-changes-the-phase" "condition" $conditions.open) }}
+{{ include "guard.webhook" (dict "context" . "name" "validate-scheduler" "path" "/validate/scheduler" "settings" $admission.others
+  "conditionName" "a-scheduler-makes-an-unusual-move" "condition" $conditions.scheduler) }}
 {{- end }}
 
-{{/* The mutating webhook. Takes root and isLabelled. */}}
+{{/* The mutating webhook. Takes the context. */}}
 {{- define "guard.webhook.mutator" -}}
-{{- $mayNeedPatch := include "guard.cel.mayNeedPatch" .root | include "guard.cel.orUnreadable" -}}
-{{- $modeAllowsPatch := include "guard.cel.modeIn" (dict "root" .root "isLabelled" .isLabelled "modes" (list "enforce" "warn")) -}}
-{{ include "guard.webhook" (dict "root" .root "isLabelled" .isLabelled "name" "mutate" "path" "/mutate"
-  "settings" .root.Values.admission.mutate "conditionName" "may-need-a-patch"
-  "conditions" (list $mayNeedPatch $modeAllowsPatch)) }}
+{{ include "guard.webhook" (dict "context" . "name" "mutate" "path" "/mutate" "settings" .root.Values.admission.mutate
+  "conditionName" "may-need-a-patch" "condition" (.isUnused | ternary "false" (include "guard.cel.mutator" .))) }}
 {{- end }}
 
 {{/* The webhook that `podgroup-guard doctor` calls. It matches only dry runs that carry the probe label. */}}

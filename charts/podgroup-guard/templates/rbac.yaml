@@ -10,6 +10,8 @@ kind: ClusterRole
 {{ include "guard.metadata" (dict "root" . "component" "webhook" "clusterWide" true) }}
 rules:
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  # To confirm a review before it becomes an Event.
+  - {apiGroups: {{ toJson $apiGroups }}, resources: [podgroups], verbs: [get]}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
     resourceNames: [{{ quote $name }}]

@@ -1,5 +1,10 @@
 {{- include "guard.fillDefaults" . -}}
-{{- include "guard.checkPolicyLimits" . -}}
+{{- /* The API server compiles the conditions after each change, while a write waits. */}}
+{{- $maxOverrides := 2000 }}
+{{- $overrides := .Values.policy.namespaces | default list | len }}
+{{- if gt $overrides $maxOverrides }}
+{{- fail (printf "policy.namespaces has %d overrides, and the limit is %d. Put namespaces with the same settings in one match, or use patterns such as team-*." $overrides $maxOverrides) }}
+{{- end }}
 {{- $admission := .Values.admission }}
 {{- $namespace := include "guard.namespace" . }}
 {{- $prefix := printf "%s/%s" $namespace (include "guard.fullname" .) }}
@@ -28,8 +33,9 @@
 {{- if $hasNamespaceSelector }}{{ $annotations = merge $annotations (dict "admissions.enforcer/disabled" "true") }}{{ end }}
 
 {{- /* Every webhook exists whatever the values are, because one that an upgrade added would start with no caBundle. */}}
-{{- $unlabelled := dict "root" . "isLabelled" false }}
-{{- $labelled := dict "root" . "isLabelled" true -}}
+{{- $unlabelled := dict "root" . "isLabelled" false "isUnused" false }}
+{{- $labelled := dict "root" . "isLabelled" true "isUnused" (not $admission.namespaceLabel) }}
+{{- range list $unlabelled $labelled }}{{ include "guard.fillContext" . }}{{ end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 {{ include "guard.metadata" (dict "root" . "clusterWide" true "labels" $admission.labels "annotations" (merge $forDoctor $annotations)) }}
@@ -46,4 +52,5 @@ webhooks:
 {{ include "guard.webhook.mutator" $unlabelled }}
 {{ include "guard.webhook.probe" (dict "root" . "path" "/mutate") }}
 {{ include "guard.webhook.mutator" $labelled }}
+{{- range list $unlabelled $labelled }}{{ include "guard.zeroCounters" . }}{{ end }}
 {{- end }}
