@@ -1,3 +1,4 @@
+import type { Labels } from '../common/label-selector.ts';
 import { metadataOf, namesOf } from '../common/object-meta.ts';
 import { checkShape, isRecord } from '../common/shape.ts';
 import { latest, parseTime } from '../common/time.ts';
@@ -5,7 +6,6 @@ import { type Dialect, metadataValue } from '../model/dialect.ts';
 import type { DeclaredGang } from '../model/pod-group.ts';
 import { podGroupKey } from '../model/ref.ts';
 import type { Resources } from '../model/resources.ts';
-import type { Labels } from '../model/sub-groups.ts';
 import { crashingContainer, crashingSince } from './crash-loop.ts';
 import {
   deletedAt,

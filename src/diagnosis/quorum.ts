@@ -31,8 +31,6 @@ function nameOf(policy: SubGroupPolicy): string {
 
 function wholeSubGroups(policy: SubGroupPolicy, sizes: readonly number[]): number {
   const size = Math.max(policy.subGroupSize ?? 1, 1);
-  // With no label to tell its subgroups apart, any pods of the policy make one.
-  if (!policy.matchLabelKeys?.length) return Math.floor((sizes[0] ?? 0) / size);
   return sizes.filter((pods) => pods >= size).length;
 }
 

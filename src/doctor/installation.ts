@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Crd, crdSchema } from '../admission/crd-extension.ts';
+import { labelSelectorSchema } from '../common/label-selector.ts';
 import { unlessMissing } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { listAll } from '../kube/list.ts';
@@ -12,7 +13,6 @@ import {
 import { type Dialect, podGroupsOf } from '../model/dialect.ts';
 import { DIALECTS } from '../model/dialects.ts';
 import type { WebhookName } from '../webhook/calls.ts';
-import { labelSelectorSchema } from './label-selector.ts';
 
 const webhookSchema = webhookConfigurationSchema.shape.webhooks
   .unwrap()

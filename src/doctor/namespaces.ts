@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { keysOf, type Labels, selects } from '../common/label-selector.ts';
 import { namesOf } from '../common/object-meta.ts';
 import { quoted } from '../common/printable.ts';
 import type { Cluster } from '../kube/cluster.ts';
@@ -7,7 +8,6 @@ import { NAMESPACES, pathOf } from '../kube/paths.ts';
 import { podGroupsOf } from '../model/dialect.ts';
 import type { Mode } from '../model/vocabulary.ts';
 import type { Installation, Webhook } from './installation.ts';
-import { keysOf, type Labels, selects } from './label-selector.ts';
 import { failed, ok, type Result, warning } from './result.ts';
 
 const MODE_LABEL = 'podgroup-guard.dev/mode';

@@ -10,7 +10,7 @@ import type { PodGroupRef } from './ref.ts';
 import { NO_RESOURCES, type Resources, readMinResources, resourceListSchema } from './resources.ts';
 import { NO_POD_GROUP, type PodGroupState, readPodGroupState } from './state.ts';
 import { fieldManagerReason, type Reason } from './stated-reason.ts';
-import { type SubGroupPolicy, subGroupPolicySchema } from './sub-groups.ts';
+import { type SubGroupPolicy, subGroupPoliciesSchema } from './sub-groups.ts';
 
 /**
  * What defines a gang. `object` is a PodGroup that the API server holds. `pods` is a gang that its pods
@@ -64,7 +64,7 @@ const podGroupSchema = z.object({
       queue: text,
       minResources: resourceListSchema,
       minTaskMember: z.record(z.string(), z.int()).nullish(),
-      subGroupPolicy: z.array(subGroupPolicySchema).nullish(),
+      subGroupPolicy: subGroupPoliciesSchema.nullish(),
     })
     .nullish(),
 });

@@ -1,42 +1,19 @@
 import { z } from 'zod';
+import { type Labels, labelSelectorSchema, labelValue, selects } from '../common/label-selector.ts';
 
-export type Labels = Readonly<Record<string, unknown>>;
-
-const selectorSchema = z.object({
-  matchLabels: z.record(z.string(), z.string()).nullish(),
-  matchExpressions: z
-    .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).nullish() }))
-    .nullish(),
-});
-
-/** One entry of Volcano's `spec.subGroupPolicy`. */
-export const subGroupPolicySchema = z.object({
+const policySchema = z.object({
   name: z.string().nullish(),
   subGroupSize: z.int().nullish(),
   minSubGroups: z.int().nullish(),
-  labelSelector: selectorSchema.nullish(),
+  labelSelector: labelSelectorSchema.nullish(),
   matchLabelKeys: z.array(z.string()).nullish(),
 });
-export type SubGroupPolicy = z.infer<typeof subGroupPolicySchema>;
+export type SubGroupPolicy = z.infer<typeof policySchema>;
 
-function labelValue(labels: Labels, key: string): string | undefined {
-  const value = labels[key];
-  return typeof value === 'string' ? value : undefined;
-}
-
-function isSelected({ labelSelector }: SubGroupPolicy, labels: Labels): boolean {
-  const hasLabels = Object.entries(labelSelector?.matchLabels ?? {}).every(
-    ([key, value]) => labels[key] === value,
-  );
-  const meetsExpressions = (labelSelector?.matchExpressions ?? []).every(({ key, operator, values }) => {
-    const value = labelValue(labels, key);
-    if (operator === 'Exists') return value !== undefined;
-    if (operator === 'DoesNotExist') return value === undefined;
-    const isListed = value !== undefined && (values ?? []).includes(value);
-    return operator === 'NotIn' ? !isListed : isListed;
-  });
-  return hasLabels && meetsExpressions;
-}
+/** Volcano's `spec.subGroupPolicy`. An entry with no keys takes no pods there, and so asks for none. */
+export const subGroupPoliciesSchema = z
+  .array(policySchema)
+  .transform((policies) => policies.filter(({ matchLabelKeys }) => matchLabelKeys?.length));
 
 /** The subgroup of a pod: the first policy that takes it, and the pod's values of that policy's `matchLabelKeys`. */
 export function subGroupOf(
@@ -45,7 +22,8 @@ export function subGroupOf(
 ): { policy: SubGroupPolicy; id: string } | undefined {
   for (const policy of policies) {
     const values = (policy.matchLabelKeys ?? []).map((key) => labelValue(labels, key));
-    if (isSelected(policy, labels) && values.every(Boolean)) return { policy, id: values.join('/') };
+    const isTaken = values.every(Boolean) && selects(policy.labelSelector ?? {}, labels);
+    if (isTaken) return { policy, id: values.join('/') };
   }
   return undefined;
 }

@@ -122,6 +122,15 @@ test.for([
     /subgroup shards has 0 of 1/,
   ],
   [
+    'a subgroup policy with no keys',
+    gang({
+      status: 'Running',
+      spec: { subGroupPolicy: [{ name: 'all', subGroupSize: 4, minSubGroups: 1 }] },
+      pods: [POD.running, POD.running],
+    }),
+    WELL,
+  ],
+  [
     'one whole subgroup',
     shards([shard('0', POD.running), shard('0', POD.running), shard('1', POD.waiting)]),
     WELL,

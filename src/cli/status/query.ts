@@ -1,18 +1,19 @@
 // What the arguments and flags ask for. It is all checked before anything is read.
 import { InputError } from '../../common/errors.ts';
+import { type LabelSelector, parseSelector } from '../../common/label-selector.ts';
 import { quoted } from '../../common/printable.ts';
 import type { PodGroupReport } from '../../diagnosis/report.ts';
 import { dialectsFor } from '../../model/dialects.ts';
 import { podGroupName } from '../group-name.ts';
 import { headingsFor } from './columns.ts';
 import type { StatusFlags } from './flags.ts';
-import { parseSelector, type Selector } from './selector.ts';
 import type { Filter } from './snapshot.ts';
 import { parseSortOrder, type SortOrder } from './sort.ts';
 
 export interface Query {
   readonly filter: Filter;
-  readonly selector: Selector;
+  /** Not left to the API server: the pods of a PodGroup that it left out would seem to have lost it. */
+  readonly selector: LabelSelector;
   readonly order: SortOrder | undefined;
   readonly flags: StatusFlags;
 }

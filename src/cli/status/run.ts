@@ -1,4 +1,5 @@
 import { InputError } from '../../common/errors.ts';
+import { selects } from '../../common/label-selector.ts';
 import { printableJson, quoted } from '../../common/printable.ts';
 import { isEvictedFrom } from '../../diagnosis/drain.ts';
 import type { PodGroupReport } from '../../diagnosis/report.ts';
@@ -39,7 +40,7 @@ function answer(query: Query, snapshot: Snapshot): Answer {
   const errors = [...snapshot.errors, ...missingNames(query, found)];
   if (found.length === 0 && errors.length > 0) throw new InputError(errors.join('\n'));
 
-  let shown = found.filter(({ podGroup }) => selector(podGroup.labels));
+  let shown = found.filter(({ podGroup }) => selects(selector, podGroup.labels));
   const drainedNodes = flags.node;
   if (drainedNodes !== undefined) {
     checkNodes(snapshot, drainedNodes);

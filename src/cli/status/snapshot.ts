@@ -1,3 +1,4 @@
+import type { Labels } from '../../common/label-selector.ts';
 import { metadataOf, namesOf } from '../../common/object-meta.ts';
 import { type Checked, isRecord } from '../../common/shape.ts';
 import { type Member, podGroupKeysOf, readMember } from '../../diagnosis/member.ts';
@@ -6,7 +7,6 @@ import type { Dialect } from '../../model/dialect.ts';
 import { type PodGroup, readPodGroup } from '../../model/pod-group.ts';
 import { type Queue, readQueue } from '../../model/queue.ts';
 import { type PodGroupRef, podGroupKey } from '../../model/ref.ts';
-import type { Labels } from '../../model/sub-groups.ts';
 import { isCauseOrRecovery, type PodGroupEvent, readEvent } from './events.ts';
 import type { JsonPath } from './json-path.ts';
 

@@ -1,4 +1,5 @@
 import { SECOND } from '../../common/duration.ts';
+import { selects } from '../../common/label-selector.ts';
 import { pause } from '../../common/pause.ts';
 import type { PodGroupReport } from '../../diagnosis/report.ts';
 import type { Cluster } from '../../kube/cluster.ts';
@@ -53,7 +54,7 @@ class ChangedRows {
       const last = before.get(key);
       before.delete(key);
       const isWanted =
-        selector(gangs.get(key)?.podGroup.labels ?? {}) && passesFindingsFlag(this.#query, report);
+        selects(selector, gangs.get(key)?.podGroup.labels ?? {}) && passesFindingsFlag(this.#query, report);
       if (!isWanted && last === undefined) continue;
       // A row that stops being wanted is printed once more, which shows that its finding has cleared.
       const fingerprint = this.#printer.fingerprint(report);

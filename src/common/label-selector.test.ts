@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseSelector } from './selector.ts';
+import { parseSelector, selects } from './label-selector.ts';
 
 const LABELS = { team: 'vision', 'app.kubernetes.io/name': 'train', size: '8', empty: '' };
 
@@ -29,7 +29,7 @@ test.for([
   ['team in (a,vision), size notin (1,2),!other', true],
   ['team in (a,vision),size=9', false],
 ])('%j gives %s', ([text, matches]) => {
-  expect(parseSelector(text)(LABELS)).toBe(matches);
+  expect(selects(parseSelector(text), LABELS)).toBe(matches);
 });
 
 test.for([
