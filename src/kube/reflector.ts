@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '../common/duration.ts';
 import { metadataText } from '../common/object-meta.ts';
 import { pause } from '../common/pause.ts';
-import { ApiError, hasCode, isUnanswered } from './api-error.ts';
+import { ApiError, hasCode, isTransient, isUnanswered } from './api-error.ts';
 import type { Cluster } from './cluster.ts';
 import { currentVersion, listEach, type Selection } from './list.ts';
 import { watchOnce } from './watch.ts';
@@ -9,10 +9,11 @@ import { watchOnce } from './watch.ts';
 /** How an object reached us. A watch shows every change, and a list only where things stand now. */
 export type Source = 'first-list' | 'relist' | 'watch';
 
+/** A change may arrive long after it was made. `notBefore` is the time up to which the store had them all. */
 export interface Store {
-  put(object: unknown, source: Source): void;
+  put(object: unknown, source: Source, notBefore?: number): void;
   /** A watch has seen the deletion, and `object` is the last state. */
-  remove(object: unknown): void;
+  remove(object: unknown, notBefore?: number): void;
   /**
    * Called at the end of a list: every object that is not among these is gone. Such a removal is inferred, not
    * seen. When and how the object ended is not known, and the state that the store holds may not be its last.
@@ -22,7 +23,7 @@ export interface Store {
 
 export interface ReflectorOptions extends Selection {
   readonly store: Store;
-  /** Gives `freshSince` and `heardAt`. The reflector's own waits use the monotonic clock. */
+  /** Gives `freshSince` and `lastSyncAt`. The reflector's own waits use the monotonic clock. */
   readonly clock: () => number;
   /** How often a watch is renewed. Only its orderly end shows that a quiet watch has not stalled. */
   readonly renewMs: number;
@@ -36,8 +37,9 @@ export interface ReflectorOptions extends Selection {
 export type ReflectorState = 'fresh' | 'not-installed' | 'stale' | 'forbidden';
 
 export interface ReflectorFailure {
-  readonly verb: 'list' | 'watch';
   readonly error: ApiError;
+  /** Whether waiting will not help, as with a missing permission or a cluster that was never reached. */
+  readonly isPermanent: boolean;
 }
 
 const FIRST_RETRY_MS = 250;
@@ -46,6 +48,8 @@ const LAST_RETRY_MS = 8 * SECOND;
 const LAST_RELIST_MS = 30 * SECOND;
 const CRD_POLL_MS = 3 * SECOND;
 const FORBIDDEN_POLL_MS = MINUTE;
+/** An API server that starts answers 403 to everyone until it has loaded RBAC. */
+const RBAC_LOAD_MS = 30 * SECOND;
 /** A server that ends each watch after one event must not make us spin. */
 const WATCH_INTERVAL_MS = 250;
 
@@ -68,13 +72,16 @@ export class Reflector {
   /** When it last became fresh. */
   freshSince = 0;
   /** When it was last known to be fresh. */
-  heardAt = 0;
+  lastSyncAt = 0;
   /** Whether a list has ever succeeded. */
   hasListed = false;
   /** Whether the API server has this resource. */
   isServed = false;
   /** Why it is stale. Undefined before the first list, and during a routine relist. */
   failure: ReflectorFailure | undefined;
+
+  /** Why it is `forbidden`. */
+  refusal: ApiError | undefined;
 
   readonly options: ReflectorOptions;
   readonly #cluster: Cluster;
@@ -86,6 +93,10 @@ export class Reflector {
   #relists = 0;
   /** Whether the API server has been down since the last list. */
   #hadOutage = false;
+  /** Whether the API server may have restarted since the first call. Only then is a 403 in doubt. */
+  #mayHaveRestarted = false;
+  /** When the 403s that it is getting began. */
+  #refusedSince: number | undefined;
 
   constructor(cluster: Cluster, options: ReflectorOptions) {
     this.#cluster = cluster;
@@ -109,7 +120,7 @@ export class Reflector {
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         if (error.code === 'cancelled') return;
-        const waitMs = this.#handleFailure({ verb: resourceVersion === undefined ? 'list' : 'watch', error });
+        const waitMs = this.#handleFailure(resourceVersion === undefined ? 'list' : 'watch', error);
         await pause(Math.max(waitMs, error.retryAfterMs), signal);
       }
     }
@@ -121,7 +132,7 @@ export class Reflector {
     const uids = new Set<string>();
     this.#resourceVersion = await listEach(cluster, this.options, (object) => {
       uids.add(metadataText(object, 'uid') ?? '');
-      store.put(object, source);
+      store.put(object, source, this.lastSyncAt);
     });
     store.retain(uids);
     this.hasListed = true;
@@ -142,19 +153,21 @@ export class Reflector {
     const timeoutSeconds = this.isFresh ? Math.ceil(renewMs / SECOND) : 1;
     const slackMs = Math.max(renewMs / 2, 3 * SECOND);
     const startedAt = performance.now();
+    const notBefore = this.lastSyncAt;
     let latest = resourceVersion;
     await watchOnce(
       cluster,
       { ...this.options, resourceVersion, timeoutSeconds, slackMs },
       ({ type, object }) => {
-        if (type === 'DELETED') store.remove(object);
-        else if (type !== 'BOOKMARK') store.put(object, 'watch');
+        if (type === 'DELETED') store.remove(object, notBefore);
+        else if (type !== 'BOOKMARK') store.put(object, 'watch', notBefore);
         latest = metadataText(object, 'resourceVersion') ?? latest;
         this.#resourceVersion = latest;
-        if (this.isFresh) this.heardAt = clock();
+        if (this.isFresh) this.lastSyncAt = clock();
       },
     );
 
+    this.#mayHaveRestarted = true;
     // A restore of etcd ends the open watch early, and the API server leaves the next ones quiet.
     const ranFullTime = performance.now() - startedAt >= timeoutSeconds * SECOND;
     if (!ranFullTime || !isOlder(resourceVersion, latest)) {
@@ -174,11 +187,23 @@ export class Reflector {
     throw new ApiError('version-went-back', message);
   }
 
+  #isPermanent(error: ApiError): boolean {
+    if (error.code !== 403) {
+      this.#mayHaveRestarted = true;
+      this.#refusedSince = undefined;
+      return !this.hasListed && (isUnanswered(error) || !isTransient(error));
+    }
+    this.#refusedSince ??= performance.now();
+    const isInDoubt = this.#mayHaveRestarted && this.refusal === undefined;
+    return !isInDoubt || performance.now() - this.#refusedSince >= RBAC_LOAD_MS;
+  }
+
   /** Gives how long to wait before the next call. */
-  #handleFailure(failure: ReflectorFailure): number {
-    const { verb, error } = failure;
+  #handleFailure(verb: 'list' | 'watch', error: ApiError): number {
     const { code } = error;
-    if (this.options.isOptional && code === 403) {
+    const failure = { error, isPermanent: this.#isPermanent(error) };
+    if (this.options.isOptional && code === 403 && failure.isPermanent) {
+      this.refusal = error;
       this.#setState('forbidden');
       return FORBIDDEN_POLL_MS;
     }
@@ -199,6 +224,9 @@ export class Reflector {
   #resetFailures(): void {
     this.#failures = 0;
     this.#relists = 0;
+    this.#mayHaveRestarted = true;
+    this.#refusedSince = undefined;
+    this.refusal = undefined;
   }
 
   #setState(state: ReflectorState, failure?: ReflectorFailure): void {
@@ -206,8 +234,8 @@ export class Reflector {
     const wasFresh = this.isFresh;
     this.state = state;
     this.failure = failure;
-    if (this.isFresh) this.heardAt = this.options.clock();
-    if (this.isFresh && !wasFresh) this.freshSince = this.heardAt;
+    if (this.isFresh) this.lastSyncAt = this.options.clock();
+    if (this.isFresh && !wasFresh) this.freshSince = this.lastSyncAt;
     if (hasChanged) this.options.onStatus?.(this);
   }
 }

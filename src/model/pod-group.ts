@@ -28,6 +28,8 @@ export interface PodGroup extends PodGroupRef {
   readonly writtenAt: number;
   /** The latest time at which the status is known to have changed. Unrelated writes do not move it. */
   readonly changedAt: number;
+  /** Whether its status came with its creation, as from a manifest or a backup, and not from its controller. */
+  readonly hasInitialStatus: boolean;
   readonly isBeingDeleted: boolean;
   /** What the writer of the phase gave as its field manager. */
   readonly managerReason: Reason | undefined;
@@ -47,12 +49,18 @@ export interface PodGroup extends PodGroupRef {
 
 const text = z.string().nullish();
 
-const managedFieldsSchema = z.object({ manager: text, time: text, fieldsV1: z.unknown().optional() });
+const managedFieldsSchema = z.object({
+  manager: text,
+  subresource: text,
+  time: text,
+  fieldsV1: z.unknown().optional(),
+});
 type ManagedFields = z.infer<typeof managedFieldsSchema>;
 
 const podGroupSchema = z.object({
   metadata: z.object({
     creationTimestamp: text,
+    generation: z.number().nullish(),
     deletionTimestamp: text,
     ownerReferences: z
       .array(z.object({ kind: z.string(), name: z.string(), uid: text, controller: z.boolean().nullish() }))
@@ -117,6 +125,11 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     createdAt,
     writtenAt: latest([createdAt, ...phaseWriters.map(({ time }) => parseTime(time))]) ?? 0,
     changedAt: latest(changes) ?? 0,
+    // With no subresource, each write of the status raises the generation.
+    hasInitialStatus:
+      dialect.statusOnMainResource &&
+      metadata.generation === 1 &&
+      !phaseWriters.some(({ subresource }) => subresource),
     isBeingDeleted: Boolean(metadata.deletionTimestamp),
     managerReason: phaseWriters.flatMap(({ manager }) => fieldManagerReason(manager ?? undefined) ?? [])[0],
     queue: spec?.queue || undefined,
@@ -153,6 +166,7 @@ export function podGroupWithoutObject(
     createdAt,
     writtenAt: createdAt ?? 0,
     changedAt: createdAt ?? 0,
+    hasInitialStatus: false,
     isBeingDeleted: false,
     managerReason: undefined,
     queue: undefined,
@@ -169,4 +183,14 @@ export function podGroupWithoutObject(
 /** The queue that the PodGroup waits in, which may be its scheduler's default. */
 export function queueNameOf({ queue, dialect }: PodGroup): string | undefined {
   return queue ?? dialect.queues?.defaultName;
+}
+
+/** A `minMember` of 0 would call a gang with no pod at all running, or a success. */
+export function quorumOf({ minMember }: { readonly minMember: number }): number {
+  return Math.max(minMember, 1);
+}
+
+/** A text that differs when the gang needs something else to run. */
+export function minimumOf({ state, minTaskMember, subGroupPolicy, minRequests }: PodGroup): string {
+  return JSON.stringify([quorumOf(state), minTaskMember, subGroupPolicy, minRequests]);
 }

@@ -28,3 +28,8 @@ export function podGroupRefOf(key: string): PodGroupRef | undefined {
   const dialect = DIALECTS.find((candidate) => candidate.name === dialectName);
   return dialect && { dialect, namespace, name: name.join('/') };
 }
+
+/** `podGroupKey`, for plain data that has only the name of the dialect. */
+export function gangKey({ dialect, namespace, name }: NamespacedName & { readonly dialect: string }): string {
+  return `${dialect}/${namespace}/${name}`;
+}

@@ -1,94 +1,138 @@
-import { podGroupRefOf } from '../model/ref.ts';
-import { advance, canForget, type Gang, type GangSettings, newGang, nextTickAt } from './core/gang.ts';
-import type { Observation, Tick } from './core/observation.ts';
-import type { RecordConsumer } from './core/record.ts';
-import { Schedule } from './schedule.ts';
+import type { Arrival } from '../cache/arrival.ts';
+import { Cache } from '../cache/cache.ts';
+import { currentGang, lastKnownGang, type StoredPodGroup } from '../cache/gang.ts';
+import type { Change } from '../cache/pods.ts';
+import type { Clock } from '../common/clock.ts';
+import { assess } from '../gang/assess.ts';
+import type { Gang } from '../gang/gang.ts';
+import type { Source } from '../kube/reflector.ts';
+import type { Dialect } from '../model/dialect.ts';
+import type { Policy } from '../policy/policy.ts';
+import { lookAt, nextLookAt } from '../tracker/look.ts';
+import { notePodGroup } from '../tracker/phase-history.ts';
+import type { RecordConsumer } from '../tracker/record.ts';
+import { type GangState, newGangState, type Settings, type SyncState } from '../tracker/state.ts';
 
 export const TICK_MS = 200;
 
-/** A job that is cleaned up loses all its pods at once. Past this many, some are forgotten early. */
-const MAX_VANISHED = 20_000;
+/** How many members of one gang may be assessed between two ticks. It keeps the work linear in the gang's size. */
+const MAX_MEMBERS_BETWEEN_TICKS = 10_000;
 
-function isFromFirstList(observation: Observation): boolean {
-  return 'source' in observation && observation.source === 'first-list';
+interface Dependencies {
+  readonly clock: Clock;
+  readonly policy: () => Policy;
+  readonly syncStateOf: (dialect: Dialect) => SyncState | undefined;
+  readonly consume: RecordConsumer;
 }
 
-/** Holds every gang by its PodGroup's key, runs observations through the core, and passes its records on. */
+/** Holds the tracker's state of every gang in a cache, and has it look at those that have changed or have something due. */
 export class Gangs {
-  readonly #gangs = new Map<string, Gang>();
-  readonly #schedule = new Schedule(TICK_MS);
-  #vanishedCount = 0;
-  /** The gangs that remember deleted pods, oldest first: those that still have all, and those with only the telling ones. */
-  readonly #remembering = { all: new Set<string>(), telling: new Set<string>() };
-  readonly #settings: GangSettings;
-  readonly #consume: RecordConsumer;
+  readonly cache: Cache;
+  readonly states = new Map<string, GangState>();
+  readonly #dueAt = new Map<string, number>();
+  /** Since the last tick: the way in which each gang last changed, and how many of its members have been assessed. */
+  readonly #changed = new Map<string, { change: Change; work: number }>();
+  readonly #dependencies: Dependencies;
+  readonly #settings: Settings;
 
-  constructor(settings: GangSettings, consume: RecordConsumer) {
+  constructor(dependencies: Dependencies, settings: Settings) {
+    this.#dependencies = dependencies;
     this.#settings = settings;
-    this.#consume = consume;
+    this.cache = new Cache({
+      clock: dependencies.clock,
+      beforeChange: (key, change, source) => this.#beforeChange(key, change, source),
+      onPodGroup: (key, stored, arrival) => this.#notePodGroup(key, stored, arrival),
+    });
   }
 
-  get all(): ReadonlyMap<string, Gang> {
-    return this.#gangs;
-  }
-
-  observe(key: string, observation: Observation, now: number): void {
-    const known = this.#gangs.get(key);
-    const ref = known?.ref ?? podGroupRefOf(key);
-    if (ref === undefined) throw new Error(`${key} is not the key of a PodGroup`);
-    const before = known ?? newGang(ref, isFromFirstList(observation));
-    const { gang, records } = advance(before, observation, now, this.#settings);
-    const isKept = !canForget(gang);
-    if (isKept) this.#gangs.set(key, gang);
-    else this.#gangs.delete(key);
-
-    const dueBefore = known === undefined ? Number.POSITIVE_INFINITY : nextTickAt(known, this.#settings);
-    this.#schedule.move(key, dueBefore, isKept ? nextTickAt(gang, this.#settings) : Number.POSITIVE_INFINITY);
-    if (gang.members.vanished !== before.members.vanished) this.#countVanished(key, before, gang);
-    for (const record of records) this.#consume(record);
-  }
-
-  /** Ticks only the gangs that have changed or have something due. */
-  tick(now: number, tickFor: (gang: Gang) => Tick): void {
-    this.#tickEach(this.#schedule.due(now), now, tickFor);
+  tick(): void {
+    const now = this.cache.clock.now();
+    this.cache.trim();
+    const keys = new Set(this.#changed.keys());
+    this.#changed.clear();
+    for (const [key, at] of this.#dueAt) if (at <= now) keys.add(key);
+    for (const key of keys) this.#look(key);
   }
 
   /** For when the watches have come into sync, or the observer stops. */
-  tickAll(now: number, tickFor: (gang: Gang) => Tick): void {
-    this.#tickEach([...this.#gangs.keys()], now, tickFor);
+  tickAll(isLast = false): void {
+    this.#changed.clear();
+    for (const key of this.states.keys()) this.#look(key, isLast);
   }
 
-  #tickEach(keys: readonly string[], now: number, tickFor: (gang: Gang) => Tick): void {
-    for (const key of keys) {
-      const gang = this.#gangs.get(key);
-      if (gang !== undefined) this.observe(key, tickFor(gang), now);
-    }
-    this.#limitVanished(now);
+  /**
+   * Changes in one direction can wait for the next tick. But when a pod starts just after another stopped, as in the
+   * burst that follows a gap in a watch, the gang has to be looked at in between.
+   */
+  #beforeChange(key: string, change: Change, source: Source): void {
+    if (!this.states.has(key)) this.states.set(key, newGangState(source === 'first-list'));
+    const pending = this.#changed.get(key) ?? { change: 'other', work: 0 };
+    this.#changed.set(key, pending);
+    if (change === 'other' || source === 'first-list') return;
+    const isTurn = pending.change !== 'other' && (pending.change !== change || change === 'podgroup');
+    if (isTurn && pending.work < MAX_MEMBERS_BETWEEN_TICKS) pending.work += this.#look(key);
+    pending.change = change;
   }
 
-  #countVanished(key: string, before: Gang, after: Gang): void {
-    const { all, telling } = this.#remembering;
-    const { size } = after.members.vanished;
-    const growth = size - before.members.vanished.size;
-    this.#vanishedCount += growth;
-    if (growth > 0) all.add(key);
-    if (size > 0) return;
-    all.delete(key);
-    telling.delete(key);
+  #notePodGroup(key: string, stored: StoredPodGroup, { source, now, date }: Arrival): void {
+    const state = this.states.get(key);
+    if (state !== undefined && stored.ok) {
+      const { value: podGroup, resourceVersion } = stored;
+      const version = {
+        podGroup,
+        resourceVersion,
+        isWatched: source === 'watch',
+        at: date(podGroup.writtenAt),
+        seenAt: now,
+      };
+      this.states.set(key, notePodGroup(state, version));
+    } else if (!stored.ok) {
+      const { dialect, namespace, name, uid, error } = stored;
+      const gang = { dialect: dialect.name, namespace, name, uid };
+      this.#dependencies.consume({
+        kind: 'unreadable',
+        gang,
+        error,
+        existedAtStartup: source === 'first-list',
+      });
+    }
   }
 
-  /** No gang forgets a telling pod while another still remembers one that was only deleted. */
-  #limitVanished(now: number): void {
-    const { all, telling } = this.#remembering;
-    for (const key of all) {
-      if (this.#vanishedCount <= MAX_VANISHED) return;
-      all.delete(key);
-      telling.add(key);
-      this.observe(key, { kind: 'memory-short', keepsTelling: true }, now);
+  /** Gives the size of the gang. */
+  #look(key: string, isLast = false): number {
+    const { policy, syncStateOf, consume } = this.#dependencies;
+    const cached = this.cache.gang(key);
+    const known = this.states.get(key);
+    this.#dueAt.delete(key);
+    if (cached === undefined || known === undefined) {
+      this.states.delete(key);
+      return 0;
     }
-    for (const key of telling) {
-      if (this.#vanishedCount <= MAX_VANISHED) return;
-      this.observe(key, { kind: 'memory-short', keepsTelling: false }, now);
-    }
+    const sync = syncStateOf(cached.ref.dialect);
+    if (known.existedAtStartup && sync === undefined && known.pendingTransitions.length === 0) return 0;
+
+    const { recordedCause } = known;
+    const assessed = (gang: Gang | undefined) =>
+      gang && assess({ ...gang, evidence: { ...gang.evidence, recordedCause } });
+    const lastKnown = lastKnownGang(cached);
+    const assessment = assessed(lastKnown);
+    const current = lastKnown?.podGroup === cached.podGroup ? assessment : assessed(currentGang(cached));
+    const settings = this.#settings;
+    const look = {
+      now: this.cache.clock.now(),
+      assessment,
+      current,
+      sync,
+      policy: policy(),
+      settings,
+      isLast,
+    };
+    const { state, records } = lookAt(known, look);
+
+    this.states.set(key, state);
+    const dueAt = nextLookAt(state, settings);
+    if (dueAt !== undefined) this.#dueAt.set(key, dueAt);
+    for (const record of records) consume(record);
+    return cached.members.length;
   }
 }

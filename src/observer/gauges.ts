@@ -1,95 +1,102 @@
 // The gauges that are read from the current state at each scrape. What is counted from records is in consumers/.
+import type { StoredPodGroup } from '../cache/gang.ts';
 import { SECOND } from '../common/duration.ts';
-import { isPlannedDrain } from '../diagnosis/cause.ts';
-import { countedResources } from '../diagnosis/counted-resources.ts';
-import type { FindingType } from '../diagnosis/findings.ts';
-import { idleResources } from '../diagnosis/idle.ts';
+import { isPlannedDrain } from '../gang/causes/cause.ts';
+import { countedResources } from '../gang/counted-resources.ts';
 import { resourceName } from '../kube/paths.ts';
 import type { Reflector } from '../kube/reflector.ts';
+import type { Dialect } from '../model/dialect.ts';
 import { phaseLabel } from '../model/phase.ts';
+import { podGroupRefOf } from '../model/ref.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
-import type { Gang } from './core/gang.ts';
-import { presentMembers } from './core/members.ts';
-import { openLoss } from './core/run.ts';
-import { type LabelPools, queueOf } from './labels.ts';
+import { type GangState, openDisruption, type TrackedFinding } from '../tracker/state.ts';
+import type { Gangs } from './gangs.ts';
+import type { LabelPools } from './labels.ts';
 
 interface GangGaugeDependencies {
   readonly metrics: Metrics;
   readonly pools: LabelPools;
+  readonly gangs: Gangs;
   /** Gangs behind a stale watch are left out, because a 0 would say that all is well. */
-  readonly freshGangs: () => readonly Gang[];
+  readonly freshDialects: () => readonly Dialect[];
   readonly resources: readonly string[];
 }
 
-function raisedFindings({ findings }: Gang): FindingType[] {
-  return findings.filter(({ isRaised }) => isRaised).map(({ type }) => type);
+interface Row {
+  readonly dialect: string;
+  readonly namespace: string;
+  readonly stored: StoredPodGroup | undefined;
+  readonly state: GangState;
+  /** Those that are raised. */
+  readonly findings: readonly TrackedFinding[];
 }
 
-function isInTrouble(gang: Gang): boolean {
-  return gang.podGroup?.ok === false || gang.findings.some(({ isRaised }) => isRaised);
-}
-
-function isDrained({ run }: Gang): boolean {
-  const cause = run && openLoss(run)?.report?.disruption.cause;
+function isDrained(state: GangState): boolean {
+  const cause = openDisruption(state)?.report?.cause;
   return cause !== undefined && isPlannedDrain(cause);
 }
 
-function idleHoldings(gang: Gang, resources: readonly string[]) {
-  const { definition } = gang;
-  if (definition === undefined) return [];
-  return raisedFindings(gang).flatMap((type) => {
-    const idle = countedResources(idleResources(type, definition, presentMembers(gang.members)), resources);
-    return Object.entries(idle).map(([resource, amount]) => ({
-      queue: queueOf(definition),
-      resource,
-      type,
-      amount,
-    }));
-  });
-}
-
-export function exposeGangGauges({ metrics, pools, freshGangs, resources }: GangGaugeDependencies): void {
-  /** Hands the namespace labels to those that need them most, and gives each gang with its labels. */
-  function labelledGangs() {
-    const gangs = freshGangs().filter(({ podGroup, definition }) => podGroup ?? definition);
-    const namespacesOf = (some: readonly Gang[]) => new Set(some.map(({ ref }) => ref.namespace));
-    const namespaces = namespacesOf(gangs);
-    pools.resource_namespace.update(namespaces, namespacesOf(gangs.filter(isInTrouble)));
-    const labelOf = new Map([...namespaces].map((name) => [name, pools.resource_namespace.label(name)]));
-    return gangs.map((gang) => ({
-      gang,
-      labels: { dialect: gang.ref.dialect.name, resource_namespace: labelOf.get(gang.ref.namespace) },
-    }));
+export function exposeGangGauges({
+  metrics,
+  pools,
+  gangs,
+  freshDialects,
+  resources,
+}: GangGaugeDependencies): void {
+  function freshRows(): Row[] {
+    const dialects = freshDialects();
+    return [...gangs.states].flatMap(([key, state]) => {
+      const stored = gangs.cache.storedPodGroup(key);
+      const findings = state.findings.filter(({ isRaised }) => isRaised);
+      const ref = stored ?? (findings.length > 0 ? podGroupRefOf(key) : undefined);
+      if (ref === undefined || !dialects.includes(ref.dialect)) return [];
+      return [{ dialect: ref.dialect.name, namespace: ref.namespace, stored, state, findings }];
+    });
   }
 
-  metrics.gauge('podgroups', (gauge) => {
-    gauge.reset();
-    for (const {
-      gang: { podGroup },
-      labels,
-    } of labelledGangs()) {
-      if (podGroup?.ok)
-        gauge.inc({ ...labels, phase: phaseLabel(podGroup.dialect, podGroup.value.state.phase) });
-    }
-  });
-  metrics.gauge('unjudged_podgroups', (gauge) => {
-    gauge.reset();
-    for (const { gang, labels } of labelledGangs()) if (gang.podGroup?.ok === false) gauge.inc(labels);
-  });
-  metrics.gauge('findings', (gauge) => {
-    gauge.reset();
-    for (const { gang, labels } of labelledGangs()) {
-      for (const type of raisedFindings(gang)) gauge.inc({ ...labels, type });
-    }
-  });
-  metrics.gauge('planned_findings', (gauge) => {
-    gauge.reset();
-    for (const { gang, labels } of labelledGangs()) {
-      if (isDrained(gang)) for (const type of raisedFindings(gang)) gauge.inc({ ...labels, type });
-    }
-  });
+  /** `seriesOf` gives the labels, beyond dialect and namespace, of each series that counts the gang. */
+  function countGangs(
+    name: 'podgroups' | 'unjudged_podgroups' | 'findings' | 'planned_findings',
+    seriesOf: (row: Row) => object[],
+  ): void {
+    metrics.gauge(name, (gauge) => {
+      const rows = freshRows();
+      // The namespace labels go to those that need them most.
+      const namespacesOf = (some: readonly Row[]) => new Set(some.map(({ namespace }) => namespace));
+      const namespaces = namespacesOf(rows);
+      const inTrouble = rows.filter(({ stored, findings }) => stored?.ok === false || findings.length > 0);
+      pools.resource_namespace.update(namespaces, namespacesOf(inTrouble));
+      const labelOf = new Map(
+        [...namespaces].map((namespace) => [namespace, pools.resource_namespace.label(namespace)]),
+      );
+      gauge.reset();
+      for (const row of rows) {
+        for (const labels of seriesOf(row))
+          gauge.inc({ dialect: row.dialect, resource_namespace: labelOf.get(row.namespace), ...labels });
+      }
+    });
+  }
+
+  const typesOf = ({ findings }: Row) => findings.map(({ type }) => ({ type }));
+  countGangs('podgroups', ({ stored }) =>
+    stored?.ok ? [{ phase: phaseLabel(stored.dialect, stored.value.state.phase) }] : [],
+  );
+  countGangs('unjudged_podgroups', ({ stored }) => (stored?.ok === false ? [{}] : []));
+  countGangs('findings', typesOf);
+  countGangs('planned_findings', (row) => (isDrained(row.state) ? typesOf(row) : []));
+
   metrics.gauge('idle_resources', (gauge) => {
-    const holdings = freshGangs().flatMap((gang) => idleHoldings(gang, resources));
+    const holdings = freshRows().flatMap(({ state, findings }) => {
+      const queue = state.findingsOf?.queue ?? '';
+      return findings.flatMap(({ type, idle }) =>
+        Object.entries(countedResources(idle, resources)).map(([resource, amount]) => ({
+          queue,
+          resource,
+          type,
+          amount,
+        })),
+      );
+    });
     const queues = new Set(holdings.map(({ queue }) => queue));
     const names = new Set(holdings.map(({ resource }) => resource));
     pools.queue.update(queues, queues);
@@ -120,8 +127,8 @@ export function exposeWatchGauges(
   });
   metrics.gauge('watch_age_seconds', (gauge) => {
     gauge.reset();
-    for (const { options, heardAt } of exposed()) {
-      const ageMs = clock() - Math.max(heardAt, startedAt);
+    for (const { options, lastSyncAt } of exposed()) {
+      const ageMs = clock() - Math.max(lastSyncAt, startedAt);
       gauge.set({ resource: resourceName(options.resource) }, ageMs / SECOND);
     }
   });

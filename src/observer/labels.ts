@@ -1,5 +1,4 @@
-import type { Cause } from '../diagnosis/cause.ts';
-import { type PodGroup, queueNameOf } from '../model/pod-group.ts';
+import type { Cause } from '../gang/causes/cause.ts';
 import { LabelPool } from '../telemetry/labels.ts';
 
 /** A cluster has a few kinds of accelerator, but a PodGroup may ask for any name. */
@@ -16,12 +15,7 @@ export function labelPools(maxNamespaces: number, clock: () => number): LabelPoo
   };
 }
 
-/** It is empty in a dialect that has no queues. */
-export function queueOf(podGroup: PodGroup): string {
-  return queueNameOf(podGroup) ?? '';
-}
-
 /** A stated reason is free text, so all of them share one label value. */
-export function reasonLabel({ word, isStated }: Cause): string {
-  return isStated ? 'Stated' : word;
+export function reasonLabel({ reason, isStated }: Cause): string {
+  return isStated ? 'Stated' : reason;
 }

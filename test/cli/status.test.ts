@@ -85,7 +85,7 @@ test.for([
     list({ ...podGroup(), apiVersion: 'scheduling.run.ai/v2alpha2' }),
     [],
     0,
-    'have no phase, and are left out',
+    'are of no known dialect, and are left out',
   ],
 ])('%j %j exits %i and says "%s"', async ([dump, args, code, text]) => {
   expect(await status(dump, ...args)).toMatchObject({

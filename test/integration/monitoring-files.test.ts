@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { FINDING_TYPES } from '../../src/diagnosis/findings.ts';
+import { FINDING_TYPES } from '../../src/gang/findings.ts';
 import { DOC_PAGES, RENDERED_FILES } from '../../src/generate/files.ts';
 import { ACTIONS, SHOWN_REASONS, WRITER_KINDS } from '../../src/model/vocabulary.ts';
 import { CATALOG, METRIC_PREFIX } from '../../src/telemetry/catalog/index.ts';

@@ -100,9 +100,11 @@ test('pods that the watch has not seen, and a write in between, each stop a repa
   };
   const revived = await emptyGroup('coscheduling', 'revived');
   const written = await emptyGroup('coscheduling', 'written');
-  await expect
-    .poll(() => eventsFor(written, 'RepairFailed'))
-    .toMatchObject([{ message: expect.stringContaining('has been modified') }]);
+  // A conflict is no failure: the repair is tried again.
+  const attempts = () =>
+    relay.requests.filter((request) => request.startsWith(`PATCH ${written.statusPath}`));
+  await expect.poll(() => attempts().length).toBeGreaterThan(1);
+  expect([await eventsFor(written, 'RepairFailed'), await observer.metric('repairs_total')]).toEqual([[], 0]);
   expect(relay.requests).toContain(`GET ${revived.path}`);
   expect(await Promise.all([revived, written].map(phaseOf))).toEqual(['Running', 'Running']);
 });

@@ -1,4 +1,4 @@
-import { encodeLogRecord } from '../../src/diagnosis/log-record.ts';
+import { encodeLogRecord } from '../../src/history/log-record.ts';
 
 export const MIDNIGHT = Date.parse('2026-01-05T00:00:00Z');
 const minute = (count) => MIDNIGHT + count * 60_000;

@@ -67,11 +67,18 @@ export function pod({
   };
 }
 
-export function node({ name = 'node-a', ready = 'True', since, reason } = {}) {
+export function node({
+  name = 'node-a',
+  ready = 'True',
+  since,
+  reason,
+  isCordoned = reason !== undefined,
+} = {}) {
   return {
     apiVersion: 'v1',
     kind: 'Node',
     metadata: { name, annotations: reason && { 'podgroup-guard.dev/reason': reason } },
+    spec: { unschedulable: isCordoned },
     status: { conditions: [{ type: 'Ready', status: ready, lastTransitionTime: since }] },
   };
 }

@@ -1,7 +1,9 @@
-import { fromDump } from '../../src/cli/status/from-dump.ts';
-import { gangsIn, reportsOn } from '../../src/cli/status/gangs.ts';
+import { Cache } from '../../src/cache/cache.ts';
+import { fillFromDump } from '../../src/cache/dump.ts';
+import { reportOn } from '../../src/cli/status/report.ts';
 import { MINUTE } from '../../src/common/duration.ts';
 import { timestamp } from '../../src/common/time.ts';
+import { DIALECTS } from '../../src/model/dialects.ts';
 import { saved } from './paths.ts';
 import { pod } from './pods.ts';
 import { podGroup } from './writes.ts';
@@ -22,14 +24,14 @@ export function gang({ pods = [], dialect = 'volcano', name = 'train', ...more }
 }
 
 /** What `status -f FILE -o json` gives, without starting a process. */
-export async function reportsOnFile(file, grace = 0) {
-  const snapshot = await fromDump([file]);
-  const gangs = gangsIn(snapshot);
-  return reportsOn([...gangs.values()], gangs, snapshot, { now: NOW, grace, isDetailed: false });
+export async function reportsOnFile(file, grace = 0, drainedNodes) {
+  const cache = new Cache({ clock: { now: () => NOW, toWallTime: (time) => time } });
+  await fillFromDump(cache, [file]);
+  return cache.gangs({ dialects: DIALECTS }).map((gang) => reportOn(gang, { now: NOW, grace, drainedNodes }));
 }
 
-export const reportsOnObjects = (items, grace) =>
-  reportsOnFile(saved({ apiVersion: 'v1', kind: 'List', items }), grace);
+export const reportsOnObjects = (items, ...options) =>
+  reportsOnFile(saved({ apiVersion: 'v1', kind: 'List', items }), ...options);
 
 /** A report in one line: "InProgress - Evicted: pod w-0 was evicted [PartialGang: 1 of 2 members run]". */
 export function summary({ health, outcome, reason, message, findings }) {

@@ -1,16 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../../src/common/duration.ts';
-import { timestamp } from '../../src/common/time.ts';
-import { assess } from '../../src/diagnosis/assessment.ts';
-import { causeAmong } from '../../src/diagnosis/cause.ts';
-import { podGroupKeysOf, readMember } from '../../src/diagnosis/member.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
-import { readPodGroup } from '../../src/model/pod-group.ts';
+import { causeAmong } from '../../src/gang/causes/blame.ts';
+import { readMember } from '../../src/gang/member.ts';
+import { podGroupsNamedBy } from '../../src/gang/membership.ts';
+import { podGroupKey } from '../../src/model/ref.ts';
 import { disrupted, POD, pod } from '../support/pods.ts';
-import { podGroup, running } from '../support/writes.ts';
+import { ago, gang, reportsOnObjects } from '../support/scenes.ts';
+import { running } from '../support/writes.ts';
 
-const NOW = Date.parse('2030-01-01T12:00:00Z');
-const ago = (minutes) => timestamp(NOW - minutes * MINUTE);
 const failed = (more) => ({ phase: 'Failed', ...more });
 const deleted = (deletionGracePeriodSeconds, minutesAgo = 0) => ({
   deletionTimestamp: ago(minutesAgo),
@@ -18,12 +15,9 @@ const deleted = (deletionGracePeriodSeconds, minutesAgo = 0) => ({
 });
 
 /** `pods` are statuses, or arguments of `pod`. */
-function assessed({ pods = [], grace = 0, ...group }) {
-  const stored = readPodGroup(dialectNamed(group.dialect ?? 'coscheduling'), podGroup(group)).value;
-  const members = pods.map((entry, index) =>
-    readMember(pod({ name: `w-${index}`, ...(entry.phase ? { status: entry } : entry) })),
-  );
-  return assess(stored, members, { now: NOW, grace });
+async function assessed({ grace, ...scene }) {
+  const [report] = await reportsOnObjects(gang({ dialect: 'coscheduling', ...scene }), grace);
+  return report;
 }
 
 describe('what took a member', () => {
@@ -71,7 +65,7 @@ describe('what took a member', () => {
     ],
     [undefined, { ...POD.running, ...disrupted('PreemptionByScheduler', { status: 'False' }) }],
   ])('is %s for %j', ([loss, status, metadata]) => {
-    expect(readMember(pod({ status, metadata })).loss).toBe(loss);
+    expect(readMember(pod({ status, metadata })).termination).toBe(loss);
   });
 
   test('the member that was taken is the cause, and not those that exited after it', () => {
@@ -79,8 +73,9 @@ describe('what took a member', () => {
     expect(
       causeAmong(statuses.map((status, index) => readMember(pod({ name: `w-${index}`, status })))),
     ).toMatchObject({
-      word: 'Preempted',
-      text: 'pod w-1 on node-a was preempted (exit code 137), and 1 other member was lost too (NonZeroExit)',
+      reason: 'Preempted',
+      message:
+        'pod w-1 on node-a was preempted (exit code 137), and 1 other member was lost too (NonZeroExit)',
     });
   });
 });
@@ -103,7 +98,7 @@ test.for([
     ['koordinator/ml/a'],
   ],
 ])('a pod with %j is a member of %j', ([metadata, keys]) => {
-  expect(podGroupKeysOf({ metadata: { namespace: 'ml', ...metadata } })).toEqual(keys);
+  expect(podGroupsNamedBy({ metadata: { namespace: 'ml', ...metadata } }).map(podGroupKey)).toEqual(keys);
 });
 
 const finished = { phase: 'Finished', succeeded: 2 };
@@ -152,8 +147,8 @@ test.for([
     'Current',
     'Succeeded',
   ],
-])('health and outcome of %s', ([, scene, health, outcome]) => {
-  expect(assessed(scene)).toMatchObject({ health, outcome });
+])('health and outcome of %s', async ([, scene, health, outcome]) => {
+  expect(await assessed(scene)).toMatchObject({ health, outcome });
 });
 
 const RESERVES = { minResources: { cpu: 2 } };
@@ -177,14 +172,14 @@ test.for([
   [['NeverReconciled'], { status: {}, pods: [POD.running, POD.running] }],
   [[], { status: 'Pending' }],
   [[], { status: running(), metadata: deleted(0) }],
-])('the findings are %j for %j', ([types, scene]) => {
-  expect(assessed(scene).findings.map(({ type }) => type)).toEqual(types);
+])('the findings are %j for %j', async ([types, scene]) => {
+  expect((await assessed(scene)).findings.map(({ type }) => type)).toEqual(types);
 });
 
-test('an idle reservation gives its queue, owner and minResources', () => {
+test('an idle reservation gives its queue, owner and minResources', async () => {
   const spec = { queue: 'gpu', minResources: { cpu: 8, 'nvidia.com/gpu': '4' } };
   const metadata = { ownerReferences: [{ kind: 'Job', name: 'train' }] };
-  expect(assessed(volcano('Inqueue', { spec, metadata })).findings[0].message).toContain(
+  expect((await assessed(volcano('Inqueue', { spec, metadata }))).findings[0].message).toContain(
     'queue gpu, owner Job/train, minResources cpu=8,nvidia.com/gpu=4',
   );
 });
@@ -199,22 +194,22 @@ test.for([
     0,
   ],
   ['a pod that just ended', {}, [POD.exited(1, { finishedAt: ago(1) })], 0],
-])('with a grace period, %s has that many findings', ([, metadata, pods, count]) => {
+])('with a grace period, %s has that many findings', async ([, metadata, pods, count]) => {
   const scene = { status: running(), metadata: { creationTimestamp: ago(60), ...metadata }, pods };
-  expect(assessed({ ...scene, grace: 5 * MINUTE }).findings).toHaveLength(count);
-  expect(assessed(scene).findings).toHaveLength(1);
+  expect((await assessed({ ...scene, grace: 5 * MINUTE })).findings).toHaveLength(count);
+  expect((await assessed(scene)).findings).toHaveLength(1);
 });
 
-test('a stated reason comes before the members, and no evidence is Unexplained', () => {
+test('a stated reason comes before the members, and no evidence is Unexplained', async () => {
   const managedFields = [
     { manager: 'reason=Old', fieldsV1: { 'f:status': { 'f:running': {} } } },
     { manager: 'reason=Drain: rack 12', fieldsV1: { 'f:status': { 'f:phase': {} } } },
   ];
   const scene = { status: failed({ failed: 1 }), pods: [POD.exited(1)] };
-  expect(assessed({ ...scene, metadata: { managedFields } }).cause).toMatchObject({
-    word: 'Drain',
-    text: 'rack 12',
+  expect(await assessed({ ...scene, metadata: { managedFields } })).toMatchObject({
+    reason: 'Drain',
+    message: 'rack 12',
   });
-  expect(assessed(scene).cause.word).toBe('NonZeroExit');
-  expect(assessed({ ...scene, pods: [] }).cause.word).toBe('Unexplained');
+  expect((await assessed(scene)).reason).toBe('NonZeroExit');
+  expect((await assessed({ ...scene, pods: [] })).reason).toBe('Unexplained');
 });

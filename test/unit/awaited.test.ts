@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
+import { AwaitedGang } from '../../src/cache/awaited-gang.ts';
 import { dialectNamed } from '../../src/model/dialects.ts';
-import { podGroupKey } from '../../src/model/ref.ts';
-import { AwaitedGang, progressOf } from '../../src/observer/core/awaited.ts';
-import { podGroupStore, podStore } from '../../src/observer/stores.ts';
 import { disrupted, POD, pod } from '../support/pods.ts';
 import { ago } from '../support/scenes.ts';
 import { podGroup } from '../support/writes.ts';
@@ -10,21 +8,21 @@ import { podGroup } from '../support/writes.ts';
 /** Plays the two watches of `wait` for one Volcano PodGroup. */
 function waitingFor(goal, options) {
   const dialect = dialectNamed('volcano');
-  const gang = new AwaitedGang({ dialect, namespace: 'ml', name: 'train' }, goal);
-  const observe = (key, observation) => key === podGroupKey(gang.ref) && gang.observe(observation);
-  const podGroups = podGroupStore(dialect, observe);
-  const pods = podStore(observe);
+  const gang = new AwaitedGang({ dialects: [dialect], namespace: 'ml', names: ['train'] }, goal);
+  const podGroups = gang.cache.podGroups(dialect);
+  const { pods } = gang.cache;
   const object = (uid) =>
     podGroup({ dialect: 'volcano', status: 'Running', ...options, metadata: { uid, ...options?.metadata } });
   const member = (name, status, { groupName, ...metadata } = {}) =>
     pod({ group: { dialect: 'volcano', name: groupName }, name, status, metadata });
   podGroups.put(object('first'), 'first-list');
   return {
+    list: (...args) => pods.put(member(...args), 'first-list'),
     put: (...args) => pods.put(member(...args), 'watch'),
     remove: (...args) => pods.remove(member(...args)),
     deletePodGroup: () => podGroups.remove(object('first')),
     createPodGroup: () => podGroups.put(object('second'), 'watch'),
-    says: () => Object.values(progressOf([gang])).join(': '),
+    says: () => `${gang.look().state}: ${gang.look().text}`,
   };
 }
 
@@ -80,7 +78,7 @@ test('a pod that succeeds twice under its name counts once', () => {
 
 test.for(['running', 'succeeded'])('pods that ended before the PodGroup was created are not %s', (goal) => {
   const wait = waitingFor(goal, { minMember: 1, metadata: { creationTimestamp: ago(1) } });
-  wait.put('a', POD.exited(0, { finishedAt: ago(5) }), { creationTimestamp: ago(9) });
+  wait.list('a', POD.exited(0, { finishedAt: ago(5) }), { creationTimestamp: ago(9) });
   expect(wait.says()).toMatch(/^waiting: 0\/1/);
 });
 

@@ -21,7 +21,10 @@ function marksOf(world, observer) {
   const transitions = new Map(observer.logged('transition').map((record) => [record.id, record]));
   const marks = [...world.transitions].map(([id, truth]) => markOf(truth, transitions.get(id)));
 
-  const unmatched = new Set(observer.logged('disruption'));
+  // A later line with the same id revises the cause.
+  const unmatched = new Set(
+    new Map(observer.logged('disruption').map((record) => [record.id, record])).values(),
+  );
   for (const truth of world.disruptions) {
     const record = [...unmatched].find(({ at }) => at > truth.at - 5 * SECOND && at < truth.at + 35 * SECOND);
     unmatched.delete(record);

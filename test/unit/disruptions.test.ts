@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE, SECOND } from '../../src/common/duration.ts';
 import { timestamp } from '../../src/common/time.ts';
+import { DIALECTS } from '../../src/model/dialects.ts';
 import { countDisruptions, countQuorumLosses } from '../../src/observer/consumers/disruption-metrics.ts';
 import { eventsFor } from '../../src/observer/consumers/events.ts';
 import { countSuspectNodes } from '../../src/observer/consumers/suspect-nodes.ts';
@@ -27,7 +28,7 @@ function cluster({ maxNamespaces = 100, ...options } = {}) {
     countQuorumLosses(metrics, clock),
     countSuspectNodes(metrics, clock),
   );
-  exposeGangGauges({ metrics, pools, freshGangs: () => [...script.gangs.all.values()], resources: [] });
+  exposeGangGauges({ metrics, pools, gangs: script.gangs, freshDialects: () => DIALECTS, resources: [] });
 
   const placed = (name, more) => ({ node: `node-${name}`, requests: REQUESTS, ...more });
   return Object.assign(script, {
@@ -136,13 +137,13 @@ test('a scripted night has the disruptions, the time down and the GPU time that 
     [`OOMKilled ${GPU}`]: expect.closeTo(2880),
     [`Stated ${GPU}`]: expect.closeTo(7200),
   });
-  expect(gang.records('alarm').map(({ cause }) => cause.word)).toEqual(['NodeLost', 'OOMKilled']);
-  const notices = gang.records('cause-notice').flatMap(eventsFor);
+  expect(gang.records('alarm').map(({ cause }) => cause.reason)).toEqual(['NodeLost', 'OOMKilled']);
+  const notices = gang.records('quorum-lost').flatMap(eventsFor);
   expect(notices).toMatchObject([
     { reason: 'QuorumLost', involvedObject: { uid: 'first' }, message: expect.stringMatching(/^NodeLost/) },
     { reason: 'QuorumLost', involvedObject: { uid: 'second' }, message: expect.stringMatching(/^OOMKilled/) },
   ]);
-  expect(gang.gangs.all.size).toBe(0);
+  expect(gang.gangs.states.size).toBe(0);
 });
 
 test.for(
@@ -286,7 +287,7 @@ describe('a disruption', () => {
   test.for([
     ['its PodGroup is deleted', (gang) => gang.deletePodGroup(), 30],
     ['its phase says that it is over', (gang) => gang.phase({ phase: 'Completed', failed: 3 }), 30],
-    ['another job takes its name', (gang) => gang.start(['d'], { uid: 'second', owner: 'job-2' }), 30],
+    ['another job takes its name', (gang) => gang.start(['d'], { uid: 'second', owner: 'job-2' }), 29.8],
     ['the time is up', () => {}, 120],
   ])('ends as not recovered when %s', async ([, end, seconds]) => {
     const gang = runningGang({ settings: { recoveryTimeout: 2 * MINUTE } });
@@ -336,7 +337,7 @@ describe('a disruption', () => {
     const [{ id }] = first.logged('disruption');
     expect(next.logged('recovery')).toMatchObject([{ id, downSeconds: 120 }]);
     expect(await next.metric('disruptions_total')).toEqual({});
-    expect(next.records('cause-notice')).toEqual([]);
+    expect(next.records('quorum-lost')).toEqual([]);
   });
 
   test('whose pod is gone still counts as a recent loss for the next observer, by the Regressed condition', async () => {

@@ -1,10 +1,7 @@
 import { expect, test } from 'vitest';
-import { drainReport } from '../../src/diagnosis/drain.ts';
-import { readMember } from '../../src/diagnosis/member.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
-import { readPodGroup } from '../../src/model/pod-group.ts';
-import { POD, pod } from '../support/pods.ts';
-import { podGroup, running } from '../support/writes.ts';
+import { POD } from '../support/pods.ts';
+import { gang, reportsOnObjects } from '../support/scenes.ts';
+import { running } from '../support/writes.ts';
 
 const GPU = 'nvidia.com/gpu';
 const on = (node, more) => ({ node, status: POD.running, requests: { [GPU]: 8 }, ...more });
@@ -35,7 +32,9 @@ test.for([
     8,
     'have 2',
   ],
-  ['no quorum', {}, [on('a')], 'AlreadyDown', 8, 'no quorum'],
+  ['a pod that waits', {}, [on('a'), on(null, { status: POD.waiting })], 'AlreadyDown', 8, 'no quorum'],
+  ['a pod that failed', {}, [on('a'), on('b', { status: POD.exited(1) })], 'AlreadyDown', 8, 'no quorum'],
+  ['a pod that is gone, and may have succeeded', {}, [on('a')], 'MayBreak', 8, 'cannot tell'],
   [
     'its master there',
     TASKS,
@@ -76,11 +75,9 @@ test.for([
     16,
     'than minResources',
   ],
-])('a drain of node a, for a gang with %s', ([, spec, pods, effect, gpus, message]) => {
-  const group = { dialect: 'volcano' };
-  const { value } = readPodGroup(dialectNamed('volcano'), podGroup({ ...group, spec, status: running() }));
-  const members = pods.map((options, index) => readMember(pod({ group, name: `w-${index}`, ...options })));
-  expect(drainReport(value, members, ['a'])).toMatchObject({
+])('a drain of node a, for a gang with %s', async ([, spec, pods, effect, gpus, message]) => {
+  const [{ drain }] = await reportsOnObjects(gang({ spec, status: running({ running: 0 }), pods }), 0, ['a']);
+  expect(drain).toMatchObject({
     effect,
     atStake: { [GPU]: gpus },
     message: expect.stringContaining(message),

@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
-import { fromDump } from '../../src/cli/status/from-dump.ts';
-import { gangsIn, reportsOn } from '../../src/cli/status/gangs.ts';
+import { Cache } from '../../src/cache/cache.ts';
+import { fillFromDump } from '../../src/cache/dump.ts';
+import { reportOn } from '../../src/cli/status/report.ts';
 import { asTables } from '../../src/cli/status/tables.ts';
 import { InputError } from '../../src/common/errors.ts';
+import { DIALECTS } from '../../src/model/dialects.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { DEFAULT_POLICY } from '../../src/policy/policy.ts';
 import { judge } from '../../src/policy/verdict.ts';
@@ -175,11 +177,11 @@ describe('the dump reader', () => {
   const dump = { apiVersion: 'v1', kind: 'List', items };
 
   async function statusOf(text) {
-    const snapshot = await fromDump([saved(text)]);
+    const cache = new Cache({ detailedNames: ['train'] });
+    const { errors, warnings } = await fillFromDump(cache, [saved(text)]);
     const options = { now: Date.now(), grace: 1000, isDetailed: true };
-    const gangs = gangsIn(snapshot);
-    const reports = reportsOn([...gangs.values()], gangs, snapshot, options);
-    return [...snapshot.errors, ...snapshot.warnings, asTables(reports, true, options.now)].join('\n');
+    const reports = cache.gangs({ dialects: DIALECTS }).map((gang) => reportOn(gang, options));
+    return [...errors, ...warnings, asTables(reports, true, options.now)].join('\n');
   }
 
   test('a damaged dump gives plain text that reports on it, or says what is wrong', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readHistory } from '../../src/cli/history/read.ts';
 import { describeLostTime } from '../../src/cli/history/words.ts';
-import { disruptionReport, totalsBy } from '../../src/diagnosis/history/report.ts';
+import { disruptionReport, totalsBy } from '../../src/history/report.ts';
 import { disruptionLines, logLine, MIDNIGHT, NIGHT, startLine } from '../support/observer-log.ts';
 
 async function historyOf(text, filter = {}) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { laterMember, readMember } from '../../src/diagnosis/member.ts';
-import { readNode, withNode } from '../../src/diagnosis/node.ts';
+import { laterMember, readMember } from '../../src/gang/member.ts';
+import { readNode, withNode } from '../../src/gang/node.ts';
 import { disrupted, node, POD, pod } from '../support/pods.ts';
 import { ago } from '../support/scenes.ts';
 
@@ -119,8 +119,8 @@ test.for([
     'failed NonZeroExit 137',
   ],
 ])('a pod %s', ([, status, more, expected]) => {
-  const { state, loss, exitCode } = read(status, more);
-  expect([state, loss, exitCode].filter((part) => part !== undefined).join(' ')).toBe(expected);
+  const { state, termination, exitCode } = read(status, more);
+  expect([state, termination, exitCode].filter((part) => part !== undefined).join(' ')).toBe(expected);
 });
 
 describe('a later event', () => {
@@ -129,7 +129,7 @@ describe('a later event', () => {
     expect(last.state).toBe('succeeded');
     expect(laterMember(read(POD.running, deleted(3)), last)).toMatchObject({
       state: 'interrupted',
-      loss: 'Deleted',
+      termination: 'Deleted',
     });
   });
 
@@ -150,7 +150,7 @@ describe('a Node', () => {
     ['that is back restores a pod', read(POD.cutOff(ago(5))), { since: ago(1) }, undefined],
     ['that is not yet seen to be down does not', read(POD.cutOff(ago(5))), { since: ago(90) }, 'NodeLost'],
   ])('%s', ([, member, options, loss]) => {
-    expect(on(member, options).loss).toBe(loss);
+    expect(on(member, options).termination).toBe(loss);
   });
 
   test.for([
@@ -161,6 +161,10 @@ describe('a Node', () => {
   ])('states %j for an eviction, and nothing for a failure', ([reason, stated]) => {
     expect(on(evicted, { reason }).statedReason).toEqual(stated);
     expect(on(read(POD.exited(1)), { reason }).statedReason).toBeUndefined();
+  });
+
+  test('states nothing once it is no longer cordoned', () => {
+    expect(on(evicted, { reason: 'Maintenance', isCordoned: false }).statedReason).toBeUndefined();
   });
 });
 

@@ -1,15 +1,12 @@
 import { describe, expect, test } from 'vitest';
+import { readEvent } from '../../src/cache/events.ts';
 import { MINUTE, SECOND } from '../../src/common/duration.ts';
-import { causeInEvent } from '../../src/diagnosis/cause-annotations.ts';
-import { readMember } from '../../src/diagnosis/member.ts';
+import { isGone } from '../../src/gang/member.ts';
 import { countQuorumLosses } from '../../src/observer/consumers/disruption-metrics.ts';
 import { eventsFor } from '../../src/observer/consumers/events.ts';
-import { advance } from '../../src/observer/core/gang.ts';
-import { presentMembers } from '../../src/observer/core/members.ts';
-import { DEFAULT_POLICY } from '../../src/policy/policy.ts';
 import { Metrics } from '../../src/telemetry/metrics.ts';
-import { SETTINGS, scriptedObserver } from '../support/observations.ts';
-import { disrupted, POD, pod } from '../support/pods.ts';
+import { scriptedObserver } from '../support/observations.ts';
+import { disrupted, POD } from '../support/pods.ts';
 import { running } from '../support/writes.ts';
 
 const PREEMPTED = { ...POD.running, ...disrupted('PreemptionByScheduler') };
@@ -27,7 +24,7 @@ function runningGang(options) {
 const lastTransition = (script) => script.records('transition').at(-1);
 const raised = (script) => script.records('finding').map(({ finding }) => finding.type);
 const cleared = (script) => script.records('finding-cleared').map(({ type }) => type);
-const vanished = (script) => [...script.gang().members.vanished.values()].map(({ member }) => member);
+const deletedPods = (script) => script.members().filter(isGone);
 
 describe('a transition', () => {
   test.for([
@@ -38,16 +35,16 @@ describe('a transition', () => {
     ['DeadlineExceeded', { phase: 'Failed', reason: 'DeadlineExceeded' }],
     ['NonZeroExit', POD.exited(3)],
     ['Deleted', POD.running],
-  ])('is explained by %s, even when the pod event comes just after it', ([word, status]) => {
+  ])('is explained by %s, even when the pod event comes just after it', ([reason, status]) => {
     const script = runningGang();
     script.setStatus(STEPPED_BACK);
     script.pass(600);
     script.deletePod('a', status);
     script.pass(5 * SECOND);
-    expect(lastTransition(script)).toMatchObject({ at: 2000, cause: { word } });
-    expect(script.records('alarm')).toMatchObject([{ cause: { word } }]);
+    expect(lastTransition(script)).toMatchObject({ at: 2000, cause: { reason } });
+    expect(script.records('alarm')).toMatchObject([{ cause: { reason } }]);
     expect(eventsFor(lastTransition(script))).toMatchObject([
-      { type: 'Warning', reason: word, message: expect.stringContaining('pod a on node-a') },
+      { type: 'Warning', reason, message: expect.stringContaining('pod a on node-a') },
     ]);
   });
 
@@ -56,7 +53,7 @@ describe('a transition', () => {
     script.setStatus(running(), { minMember: 4 });
     script.setStatus(running({ phase: 'Unknown' }), { minMember: 4 });
     script.pass();
-    expect(lastTransition(script).cause.text).toBe('minMember was raised from 2 to 4');
+    expect(lastTransition(script).cause.message).toBe('minMember was raised from 2 to 4');
   });
 
   test('is not explained by a loss from before the gang last started', () => {
@@ -67,7 +64,7 @@ describe('a transition', () => {
     script.setStatus(running());
     script.setStatus(running({ phase: 'Pending' }));
     script.pass(5 * SECOND);
-    expect(lastTransition(script).cause.word).toBe('Unexplained');
+    expect(lastTransition(script).cause.reason).toBe('Unexplained');
   });
 
   test.for([
@@ -109,7 +106,7 @@ describe('a transition', () => {
     const script = runningGang();
     act(script);
     script.pass(6 * SECOND);
-    expect(lastTransition(script)).toMatchObject({ to: 'Pending', cause: { word: 'Unexplained' } });
+    expect(lastTransition(script)).toMatchObject({ to: 'Pending', cause: { reason: 'Unexplained' } });
   });
 
   test('is not explained by a raise of minMember from 0 to 1, which need the same one pod', () => {
@@ -118,18 +115,20 @@ describe('a transition', () => {
     script.setStatus('Scheduling', { minMember: 0 });
     script.setStatus('Pending', { minMember: 1 });
     script.pass(6 * SECOND);
-    expect(lastTransition(script).cause.word).toBe('Unexplained');
+    expect(lastTransition(script).cause.reason).toBe('Unexplained');
   });
 
-  test('has the loss that broke the quorum, and not a more telling one before or after it', () => {
+  test('has the loss that broke the quorum, and not a more specific one before or after it', () => {
     const script = runningGang();
     script.setPod('spare', POD.running);
     script.deletePod('spare', PREEMPTED);
+    script.pass(SECOND);
     script.setPod('a', POD.exited(3));
+    script.pass(SECOND);
     script.deletePod('b', PREEMPTED);
     script.setStatus(STEPPED_BACK);
     script.pass();
-    expect(lastTransition(script).cause).toMatchObject({ word: 'NonZeroExit', member: { name: 'a' } });
+    expect(lastTransition(script).cause).toMatchObject({ reason: 'NonZeroExit', member: { name: 'a' } });
   });
 
   test('has the exit that came first, though its kubelet reported it second', () => {
@@ -139,7 +138,7 @@ describe('a transition', () => {
     script.setPod('b', POD.exited(137, { reason: 'OOMKilled', finishedAt: '2027-01-05T02:00:00Z' }));
     script.setStatus({ phase: 'Failed', failed: 2 });
     script.pass();
-    expect(lastTransition(script).cause).toMatchObject({ word: 'OOMKilled', member: { name: 'b' } });
+    expect(lastTransition(script).cause).toMatchObject({ reason: 'OOMKilled', member: { name: 'b' } });
   });
 
   test('of a gang that never ran is explained by the pod that it lost', () => {
@@ -149,7 +148,7 @@ describe('a transition', () => {
     script.deletePod('a', { ...POD.waiting, ...disrupted('PreemptionByScheduler') });
     script.setStatus('Pending');
     script.pass();
-    expect(lastTransition(script).cause.word).toBe('Preempted');
+    expect(lastTransition(script).cause.reason).toBe('Preempted');
     expect(script.records('disruption')).toEqual([]);
   });
 
@@ -160,6 +159,7 @@ describe('a transition', () => {
       script.setPod(`on-${node}`, POD.running, { node, name: 'a' });
       script.deletePod('a', POD.running);
       script.setStatus(running());
+      script.pass(SECOND);
       script.deletePod(`on-${node}`, PREEMPTED, { node, name: 'a' });
       script.setStatus({ ...STEPPED_BACK, phase: 'Scheduling' });
       script.pass(3 * SECOND);
@@ -169,8 +169,13 @@ describe('a transition', () => {
       .flatMap(eventsFor)
       .filter(({ type }) => type === 'Warning');
     expect(new Set(warnings.map(({ subject, message }) => subject ?? message)).size).toBe(3);
-    expect(warnings.map(({ annotations }) => causeInEvent({ metadata: { annotations } }))).toEqual(
-      nodes.map((node) => ({ word: 'Preempted', text: `pod a on ${node} was preempted` })),
+    expect(
+      warnings.map(
+        ({ annotations }) =>
+          readEvent({ metadata: { annotations }, involvedObject: { kind: 'PodGroup' } }).cause,
+      ),
+    ).toMatchObject(
+      nodes.map((node) => ({ reason: 'Preempted', message: `pod a on ${node} was preempted` })),
     );
   });
 
@@ -187,7 +192,7 @@ describe('a transition', () => {
 
   test('waits a minute for a stale watch', () => {
     const script = runningGang();
-    script.freshness = () => undefined;
+    script.sync = () => undefined;
     script.setStatus(STEPPED_BACK);
     script.pass(59 * SECOND);
     expect(lastTransition(script).to).toBe('Running');
@@ -201,7 +206,7 @@ describe('a transition', () => {
     script.setStatus(STEPPED_BACK);
     script.deletePodGroup();
     script.pass();
-    expect(lastTransition(script).cause.word).toBe('Preempted');
+    expect(lastTransition(script).cause.reason).toBe('Preempted');
   });
 
   test('has the time in the phase before, and the time to the first start only', () => {
@@ -223,8 +228,8 @@ describe('a transition', () => {
   });
 
   test.for([
-    ['watch', { isJump: false, brokenRule: 'illegal-transition', startDurationMs: 0 }],
-    ['relist', { isJump: true, brokenRule: undefined, startDurationMs: undefined }],
+    ['watch', { seenInRelist: false, brokenRule: 'illegal-transition', startDurationMs: 0 }],
+    ['relist', { seenInRelist: true, brokenRule: undefined, startDurationMs: undefined }],
   ])('from Pending to Running that a %s shows is %j', ([source, expected]) => {
     const script = scriptedObserver();
     script.setStatus('Pending');
@@ -282,10 +287,10 @@ describe('a finding', () => {
 
   test('is not raised while a watch has been silent since it arose', () => {
     const script = partialGang();
-    script.freshness = () => ({ since: 0, heardAt: 1000 });
+    script.sync = () => ({ since: 0, lastSyncAt: 1000 });
     script.pass(5 * MINUTE);
     expect(raised(script)).toEqual([]);
-    script.freshness = () => ({ since: 0, heardAt: script.now });
+    script.sync = () => ({ since: 0, lastSyncAt: script.now });
     script.pass(200);
     expect(raised(script)).toEqual(['PartialGang']);
   });
@@ -294,7 +299,7 @@ describe('a finding', () => {
     const script = partialGang();
     script.pass(30 * SECOND);
     const since = script.now;
-    script.freshness = () => ({ since, heardAt: script.now });
+    script.sync = () => ({ since, lastSyncAt: script.now });
     script.pass(59 * SECOND);
     expect(raised(script)).toEqual([]);
     script.pass(SECOND);
@@ -309,7 +314,8 @@ describe('a finding', () => {
     const script = partialGang();
     script.pass(2 * MINUTE);
     end(script);
-    expect(script.records('finding-cleared')).toMatchObject([{ podGroup: { uid: 'first' } }]);
+    script.pass(200);
+    expect(script.records('finding-cleared')).toMatchObject([{ gang: { uid: 'first' } }]);
   });
 
   test('gives way to a warning when the PodGroup cannot be read', () => {
@@ -352,6 +358,7 @@ describe('a finding', () => {
     script.pass(2 * MINUTE);
     expect(raised(script)).toEqual(['PodGroupMissing']);
     script.setStatus('Pending');
+    script.pass(200);
     expect(cleared(script)).toEqual(['PodGroupMissing']);
   });
 
@@ -377,27 +384,24 @@ describe('a member', () => {
     const script = scriptedObserver();
     script.deletePod('a', PREEMPTED);
     script.pass(9 * MINUTE);
-    expect(vanished(script)).toMatchObject([{ loss: 'Preempted' }]);
+    expect(deletedPods(script)).toMatchObject([{ termination: 'Preempted' }]);
     script.pass(2 * MINUTE);
-    expect(script.gangs.all.size).toBe(0);
+    expect(script.gangs.states.size).toBe(0);
   });
 
-  test('that has gone is forgotten after 20,000 others, and a telling one last', () => {
+  test('that has gone is forgotten after 20,000 others, and one that says why last', () => {
     const script = scriptedObserver();
-    const member = readMember(pod({ status: POD.running }));
-    const lostMember = readMember(pod({ status: POD.cutOff() }));
     for (let gang = 0; gang < 2000; gang++) {
-      const observe = (observation) => script.gangs.observe(`coscheduling/ml/gang-${gang}`, observation, 0);
-      for (let index = 0; index < 16; index++) {
-        const uid = `pod-${index}`;
-        observe({ kind: 'pod-seen', uid, member: index === 0 ? lostMember : member, source: 'watch' });
-        observe({ kind: 'pod-deleted', uid, source: 'watch' });
+      for (let index = 0; index < 11; index++) {
+        script.deletePod(`pod-${gang}-${index}`, index === 0 ? POD.cutOff() : POD.running, {
+          gang: `gang-${gang}`,
+        });
       }
     }
     script.pass(200);
-    const kept = [...script.gangs.all.values()].flatMap(({ members }) => [...members.vanished.values()]);
-    expect(kept.length).toBeLessThanOrEqual(20_000);
-    expect(kept.filter(({ member }) => member.loss === 'NodeLost')).toHaveLength(2000);
+    const kept = script.cache.keys.flatMap((key) => script.cache.gang(key).members);
+    expect(kept).toHaveLength(20_000);
+    expect(kept.filter(({ termination }) => termination === 'NodeLost')).toHaveLength(2000);
   });
 
   test('that had succeeded keeps its success when it is drained', () => {
@@ -405,7 +409,7 @@ describe('a member', () => {
     script.setPod('a', POD.succeeded);
     script.deletePod('a', { ...POD.succeeded, ...disrupted('EvictionByEvictionAPI') });
     script.pass();
-    expect(vanished(script)).toMatchObject([{ state: 'succeeded', loss: undefined }]);
+    expect(deletedPods(script)).toMatchObject([{ state: 'succeeded', termination: undefined }]);
   });
 
   test('that failed long ago explains nothing when it is cleaned up', () => {
@@ -416,7 +420,7 @@ describe('a member', () => {
     script.deletePod('a', POD.exited(1));
     script.setStatus('Pending');
     script.pass(5 * SECOND);
-    expect(lastTransition(script).cause.word).toBe('Unexplained');
+    expect(lastTransition(script).cause.reason).toBe('Unexplained');
   });
 
   test('moves when it is relabelled, and is gone when a relist lacks it', () => {
@@ -424,9 +428,11 @@ describe('a member', () => {
     script.setPod('a', POD.running, { gang: 'other' });
     script.pods.retain(new Set(['a']));
     script.pass();
-    expect(presentMembers(script.gang().members)).toEqual([]);
-    expect(presentMembers(script.gang('other').members)).toMatchObject([{ name: 'a' }]);
-    expect(vanished(script)).toMatchObject([{ name: 'b', loss: undefined }]);
+    expect(script.members('other')).toMatchObject([{ name: 'a', state: 'running' }]);
+    expect(script.members()).toMatchObject([
+      { name: 'a', state: 'leaving' },
+      { name: 'b', state: 'leaving', termination: 'Unexplained' },
+    ]);
   });
 });
 
@@ -454,26 +460,23 @@ test('a change of a Node costs only the gangs on it, and a heartbeat none', () =
   script.setNode({ name: 'node-7', ready: 'Unknown' });
   script.pass();
   expect(script.visits).toBe(1);
-  expect(presentMembers(script.gang('gang-7').members)).toMatchObject([{ loss: 'NodeLost' }]);
+  expect(script.members('gang-7')).toMatchObject([{ termination: 'NodeLost' }]);
 
-  script.nodes.setTrusted(false);
+  script.cache.trustNodes(false);
   script.pass();
-  expect(presentMembers(script.gang('gang-7').members)).toMatchObject([{ state: 'running' }]);
+  expect(script.members('gang-7')).toMatchObject([{ state: 'running' }]);
 });
 
-test('the core leaves the state that it is given unchanged', () => {
+test('the tracker leaves the state that it is given unchanged', () => {
   const script = runningGang();
   script.deletePod('a', PREEMPTED);
   script.setStatus(STEPPED_BACK);
-  const gang = script.gang();
-  const copy = structuredClone(gang);
-  for (const observation of [
-    { kind: 'pod-seen', uid: 'c', member: readMember(pod()), source: 'watch' },
-    { kind: 'podgroup-seen', podGroup: gang.podGroup, source: 'watch' },
-    { kind: 'podgroup-deleted' },
-    { kind: 'tick', freshness: { since: 0, heardAt: MINUTE }, policy: DEFAULT_POLICY },
-  ]) {
-    expect(advance(gang, observation, MINUTE, SETTINGS).gang).not.toBe(gang);
-  }
-  expect(gang).toEqual(copy);
+  script.pass(200);
+  const [state] = script.gangs.states.values();
+  const copy = structuredClone(state);
+  script.setStatus(running());
+  script.setPod('c', POD.running);
+  script.pass(MINUTE);
+  expect(script.records('recovery')).toHaveLength(1);
+  expect(state).toEqual(copy);
 });

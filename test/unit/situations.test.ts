@@ -1,11 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { causeAnnotations } from '../../src/cache/events.ts';
 import { MINUTE } from '../../src/common/duration.ts';
-import { causeAnnotations } from '../../src/diagnosis/cause-annotations.ts';
-import { idleResources } from '../../src/diagnosis/idle.ts';
-import { readMember } from '../../src/diagnosis/member.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
-import { readPodGroup } from '../../src/model/pod-group.ts';
+import { readMember } from '../../src/gang/member.ts';
 import { SHARED } from '../support/paths.ts';
 import { disrupted, node, POD, pod } from '../support/pods.ts';
 import { ago, gang, reportsOnFile, reportsOnObjects, summary } from '../support/scenes.ts';
@@ -461,7 +458,7 @@ describe("the observer's Events", () => {
     reason,
     lastTimestamp: ago(minutesAgo),
   });
-  const cause = causeAnnotations({ word: 'Preempted', text: 'pod w-9 was preempted' });
+  const cause = causeAnnotations({ reason: 'Preempted', message: 'pod w-9 was preempted' }, false);
 
   test.for([
     ['give the cause after the pod is gone', [event(5, 'Preempted', cause)], 'Preempted'],
@@ -533,10 +530,10 @@ test.for([
     spark({ cpu: 9 }, [oneCpu(POD.running), oneCpu(POD.waiting), oneCpu(POD.exited(1)), unplaced()]),
     { cpu: 2 },
   ],
-  ['PhaseBehindPods', spark({ cpu: 9 }, [oneCpu(POD.running)]), {}],
-])('what a PodGroup with %s holds idle', ([type, [object, ...pods], idle]) => {
-  const { value } = readPodGroup(dialectNamed('volcano'), object);
-  expect(idleResources(type, value, pods.map(readMember))).toEqual(idle);
+  ['PhaseBehindPods', gang({ status: 'Pending', minMember: 1, pods: [oneCpu(POD.running)] }), {}],
+])('what a PodGroup with %s holds idle', async ([type, items, idle]) => {
+  const [report] = await reportsOnObjects(items);
+  expect([report.findings.map((finding) => finding.type), report.idle]).toEqual([[type], idle]);
 });
 
 const FIELD_CASES = [

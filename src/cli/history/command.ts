@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../common/duration.ts';
 import { parseTime } from '../../common/time.ts';
-import type { Grouping } from '../../diagnosis/history/report.ts';
+import type { Grouping } from '../../history/report.ts';
 import { withClusterFlags } from '../cluster-flags.ts';
 import { dialectOption, outputOption, repeated } from '../flags.ts';
 import type { HistoryFlags } from './flags.ts';

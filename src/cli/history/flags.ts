@@ -1,4 +1,4 @@
-import type { Grouping } from '../../diagnosis/history/report.ts';
+import type { Grouping } from '../../history/report.ts';
 import type { ClusterFlags } from '../../kube/access.ts';
 import type { DialectName } from '../../model/vocabulary.ts';
 

@@ -1,8 +1,8 @@
 import { InputError } from '../../common/errors.ts';
 import { printable } from '../../common/printable.ts';
-import { type History, HistoryBuilder, type HistoryFilter } from '../../diagnosis/history/builder.ts';
-import { LOG_RECORD_FORMAT } from '../../diagnosis/log-record.ts';
 import { unwrapEntries } from '../../files/wrapped-json.ts';
+import { type History, HistoryBuilder, type HistoryFilter } from '../../history/builder.ts';
+import { LOG_RECORD_FORMAT } from '../../history/log-record.ts';
 import { warn } from '../output.ts';
 import type { LogSource } from './sources.ts';
 

@@ -1,8 +1,8 @@
 import { printable } from '../../common/printable.ts';
 import { tableLines } from '../../common/table.ts';
 import { timestamp } from '../../common/time.ts';
-import type { Disruption } from '../../diagnosis/history/disruptions.ts';
-import { type Grouping, lostSecondsOf, type TotalsReport } from '../../diagnosis/history/report.ts';
+import type { Disruption } from '../../history/disruptions.ts';
+import { type Grouping, lostSecondsOf, type TotalsReport } from '../../history/report.ts';
 import { describeLostTime, describeSeconds } from './words.ts';
 
 const cell = (text: string | null | undefined) => (text ? printable(text) : '-');

@@ -2,10 +2,11 @@ import { SECOND } from '../../common/duration.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { printable } from '../../common/printable.ts';
 import { timestamp } from '../../common/time.ts';
-import type { History, TimelineRecord } from '../../diagnosis/history/builder.ts';
-import type { Disruption } from '../../diagnosis/history/disruptions.ts';
-import { gangKey, lostSecondsOf, totalsOf } from '../../diagnosis/history/report.ts';
+import type { History, TimelineRecord } from '../../history/builder.ts';
+import type { Disruption } from '../../history/disruptions.ts';
+import { lostSecondsOf, totalsOf } from '../../history/report.ts';
 import { describeEdge } from '../../model/phase.ts';
+import { gangKey } from '../../model/ref.ts';
 import { describeSeconds, describeTotals, lostTimeClause } from './words.ts';
 
 const MESSAGE_LIMIT = 1024;

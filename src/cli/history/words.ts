@@ -1,8 +1,8 @@
 import { printable } from '../../common/printable.ts';
 import { counted } from '../../common/words.ts';
-import { isGpu } from '../../diagnosis/counted-resources.ts';
-import type { Amounts } from '../../diagnosis/history/disruptions.ts';
-import type { Totals } from '../../diagnosis/history/report.ts';
+import { isGpu } from '../../gang/counted-resources.ts';
+import type { Amounts } from '../../history/disruptions.ts';
+import type { Totals } from '../../history/report.ts';
 
 const SECONDS_IN_AN_HOUR = 3600;
 const GIB = 2 ** 30;

@@ -1,7 +1,7 @@
+import { steadyClock } from '../../common/clock.ts';
 import { VERSION } from '../../common/version.ts';
 import { connect } from '../../kube/cluster.ts';
 import { createEventRecorder } from '../../kube/events.ts';
-import { steadyClock } from '../../observer/clock.ts';
 import { createObserver } from '../../observer/observer.ts';
 import { startOpsServer } from '../../telemetry/ops-server.ts';
 import { startTelemetry } from '../../telemetry/telemetry.ts';

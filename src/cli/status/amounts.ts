@@ -1,7 +1,7 @@
 // Resources in words. As in `history`, every maker's GPUs are added up, and other devices keep their names.
 import { printable } from '../../common/printable.ts';
 import { counted } from '../../common/words.ts';
-import { isExtendedResource, isGpu } from '../../diagnosis/counted-resources.ts';
+import { isExtendedResource, isGpu } from '../../gang/counted-resources.ts';
 import type { Resources } from '../../model/resources.ts';
 import type { Column } from './table.ts';
 

@@ -1,10 +1,10 @@
 // The columns of the tables whose rows are PodGroups, or sums of them.
 import { formatDuration } from '../../common/duration.ts';
 import { parseTime } from '../../common/time.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
-import { type Grouping, queueOf, type Totals } from '../../diagnosis/totals.ts';
 import { gpuColumn } from './amounts.ts';
+import type { PodGroupReport } from './report.ts';
 import type { Cell, Colour, Column } from './table.ts';
+import { type Grouping, queueOf, type Totals } from './totals.ts';
 
 export type ReportColumn = Column<PodGroupReport>;
 

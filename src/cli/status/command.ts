@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { Grouping } from '../../diagnosis/totals.ts';
 import { withClusterFlags } from '../cluster-flags.ts';
 import { dialectOption, graceOption, outputOption, repeated } from '../flags.ts';
 import { FORMATS, type StatusFlags } from './flags.ts';
+import type { Grouping } from './totals.ts';
 
 const GROUPINGS: readonly Grouping[] = ['queue', 'namespace'];
 

@@ -1,10 +1,11 @@
 // What is shown below the row of one gang: what it holds, its members and its Events.
+import { groupBy } from '../../common/group-by.ts';
 import { printable } from '../../common/printable.ts';
-import type { EventReport, PodGroupReport, PodReport } from '../../diagnosis/report.ts';
-import { queueOf } from '../../diagnosis/totals.ts';
 import { describeAmounts } from './amounts.ts';
 import { abridged, age, type Layout } from './columns.ts';
+import type { EventReport, PodGroupReport, PodReport } from './report.ts';
 import { type Colour, type Column, table } from './table.ts';
+import { queueOf } from './totals.ts';
 
 /** A gang of up to this many members is listed whole. A larger one has at most this many rows. */
 const MAX_MEMBER_ROWS = 8;
@@ -44,19 +45,14 @@ function kindOf({ state, reason }: PodReport): string {
   return reason === null ? state : `${state} (${printable(reason, 64)})`;
 }
 
-function byKind(pods: readonly PodReport[]): Map<string, PodReport[]> {
-  const kinds = new Map<string, PodReport[]>();
-  for (const pod of pods) {
-    const alike = kinds.get(kindOf(pod)) ?? [];
-    alike.push(pod);
-    kinds.set(kindOf(pod), alike);
-  }
-  return kinds;
-}
-
 /** Shares the rows among the kinds of trouble, so that 500 alike do not hide the one that differs. */
 function examplesOfTrouble(pods: readonly PodReport[]): PodReport[] {
-  const kinds = [...byKind(pods.filter((pod) => !isHealthy(pod))).values()];
+  const kinds = [
+    ...groupBy(
+      pods.filter((pod) => !isHealthy(pod)),
+      kindOf,
+    ).values(),
+  ];
   const inTurns = Array.from({ length: MAX_MEMBER_ROWS }, (_, turn) =>
     kinds.flatMap((alike) => alike[turn] ?? []),
   );
@@ -72,7 +68,7 @@ function membersText(pods: readonly PodReport[], listsAll: boolean): string {
   if (listsAll) return rows;
 
   const rest = sorted.filter((pod) => !listed.includes(pod));
-  const sums = [...byKind(rest)].map(([kind, alike]) => `${alike.length} ${kind}`).join(', ');
+  const sums = [...groupBy(rest, kindOf)].map(([kind, alike]) => `${alike.length} ${kind}`).join(', ');
   return listed.length === 0
     ? `Members: ${sums}. -o wide lists them.`
     : `${rows}\nOther members: ${sums}. -o wide lists them.`;

@@ -1,32 +1,36 @@
 // `status --node`. It must never call a drain safe because something could not be seen.
+
+import type { Cache } from '../../cache/cache.ts';
+import type { Coverage } from '../../cache/coverage.ts';
+import { type Filter, isMatch } from '../../cache/filter.ts';
 import { InputError } from '../../common/errors.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { printable, quoted } from '../../common/printable.ts';
 import { counted, nearest } from '../../common/words.ts';
-import { DRAIN_EFFECTS, type DrainReport, isEvictedFrom } from '../../diagnosis/drain.ts';
-import { NODE_REASON_ANNOTATION } from '../../diagnosis/node.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
+import { DRAIN_EFFECTS, type DrainReport, isEvictedFrom } from '../../gang/drain.ts';
+import { NODE_REASON_ANNOTATION } from '../../gang/node.ts';
+import { DIALECTS } from '../../model/dialects.ts';
 import { podGroupRefOf } from '../../model/ref.ts';
 import { sumResources } from '../../model/resources.ts';
 import { describeAmounts } from './amounts.ts';
 import { drainColumns, type Layout } from './columns.ts';
-import type { Gang } from './gangs.ts';
-import { type Filter, isMatch, type Snapshot } from './snapshot.ts';
+import type { PodGroupReport } from './report.ts';
 import { type Colour, paint, paragraphs, table } from './table.ts';
 
 const COLOURS: Readonly<Record<DrainReport['effect'], Colour>> = {
   Breaks: 'red',
+  MayBreak: 'red',
   Unknown: 'red',
   AlreadyDown: 'yellow',
   Survives: undefined,
 };
 
 /** Throws unless the pods were read, and each node is known from its Node or from a pod on it. */
-export function checkNodes(snapshot: Snapshot, nodes: readonly string[]): void {
-  const noPods = snapshot.podListError ?? (snapshot.isDumpWithoutPods && 'the dump has no pods');
+export function checkNodes(cache: Cache, coverage: Coverage, nodes: readonly string[]): void {
+  const noPods = coverage.podListError ?? (coverage.isDumpWithoutPods && 'the dump has no pods');
   if (noPods) throw new InputError(`cannot tell what a drain would break: ${noPods}`);
 
-  const known = [...snapshot.nodes.keys(), ...snapshot.nodesOfPods];
+  const known = cache.nodeNames;
   const errors = nodes
     .filter((name) => !known.includes(name))
     .map((name) => {
@@ -38,18 +42,12 @@ export function checkNodes(snapshot: Snapshot, nodes: readonly string[]): void {
 }
 
 /** Errors about members on the nodes whose PodGroups were not read, such as those of a forbidden dialect. */
-export function unseenGangs(
-  snapshot: Snapshot,
-  gangs: ReadonlyMap<string, Gang>,
-  filter: Filter,
-  nodes: readonly string[],
-): string[] {
+export function unseenGangs(cache: Cache, filter: Filter, nodes: readonly string[]): string[] {
   const errors = new Set<string>();
-  for (const { podGroupKeys, member } of snapshot.pods.values()) {
-    if (!isEvictedFrom(nodes, member) || podGroupKeys.some((key) => gangs.has(key))) continue;
-    const ref = podGroupKeys
-      .flatMap((key) => podGroupRefOf(key) ?? [])
-      .find((named) => isMatch(filter, named));
+  const seen = new Set(cache.gangs({ dialects: DIALECTS }).map(({ key }) => key));
+  for (const { keys, member } of cache.pods.all) {
+    if (!isEvictedFrom(nodes, member) || keys.some((key) => seen.has(key))) continue;
+    const ref = keys.flatMap((key) => podGroupRefOf(key) ?? []).find((named) => isMatch(filter, named));
     if (ref === undefined) continue;
     errors.add(
       `the drain would evict pods of ${namespacedName(ref)}, whose ${ref.dialect.name} PodGroup was not read`,
@@ -64,9 +62,9 @@ export function worstFirst(reports: readonly PodGroupReport[]): PodGroupReport[]
 }
 
 /** One line for each node, on whether its drain would have a reason. */
-export function describeNodeReasons(snapshot: Snapshot, nodes: readonly string[]): string {
+export function describeNodeReasons(cache: Cache, nodes: readonly string[]): string {
   const lines = nodes.map((name) => {
-    const node = snapshot.nodes.get(name);
+    const node = cache.node(name);
     const shown = printable(name);
     if (node === undefined) return `Node ${shown} was not read, so it is not known whether it has a reason.`;
     if (node.reason === undefined) {
@@ -89,12 +87,10 @@ export interface DrainScope {
 function conclusion(drains: readonly DrainReport[], { nodes, isNarrowed, isComplete }: DrainScope): string {
   const subject = `A drain of ${nodes.map((name) => printable(name)).join(', ')}`;
   const among = isNarrowed ? ' among those selected' : '';
-  const isSure = isComplete && drains.every(({ effect }) => effect !== 'Unknown');
+  const isSure = isComplete && drains.every(({ effect }) => effect !== 'Unknown' && effect !== 'MayBreak');
   const broken = drains.filter(({ effect }) => effect === 'Breaks');
   if (broken.length === 0) {
-    return isSure
-      ? `${subject} would break no gang${among}.`
-      : `${subject} may break gangs that cannot be judged.`;
+    return isSure ? `${subject} would break no gang${among}.` : `${subject} may break gangs: it cannot tell.`;
   }
   const amounts = describeAmounts(sumResources(broken.map(({ atStake }) => atStake)));
   const gangs = `${isSure ? '' : 'at least '}${counted(broken.length, 'gang')}${among}`;
@@ -103,7 +99,7 @@ function conclusion(drains: readonly DrainReport[], { nodes, isNarrowed, isCompl
 
 export function drainText(
   reports: readonly PodGroupReport[],
-  snapshot: Snapshot,
+  cache: Cache,
   options: DrainScope & Layout & { readonly headers: boolean },
 ): string {
   const { headers, nodes } = options;
@@ -118,6 +114,6 @@ export function drainText(
   return paragraphs([
     rows,
     notes.join('\n'),
-    `${describeNodeReasons(snapshot, nodes)}\n${conclusion(drains, options)}`,
+    `${describeNodeReasons(cache, nodes)}\n${conclusion(drains, options)}`,
   ]);
 }

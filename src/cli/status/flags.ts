@@ -1,6 +1,6 @@
-import type { Grouping } from '../../diagnosis/totals.ts';
 import type { ClusterFlags } from '../../kube/access.ts';
 import type { DialectName } from '../../model/vocabulary.ts';
+import type { Grouping } from './totals.ts';
 
 export const FORMATS = ['table', 'wide', 'json', 'yaml', 'name'] as const;
 

@@ -1,8 +1,8 @@
 // The outputs that are for programs.
 import { Document, visit } from 'yaml';
 import { printable, printableJson } from '../../common/printable.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
 import { dialectNamed } from '../../model/dialects.ts';
+import type { PodGroupReport } from './report.ts';
 
 const isPrintable = (text: string) => printable(text, Infinity) === text;
 

@@ -1,13 +1,15 @@
 // What the arguments and flags ask for. It is all checked before anything is read.
+import { Cache } from '../../cache/cache.ts';
+import type { Filter } from '../../cache/filter.ts';
 import { InputError } from '../../common/errors.ts';
 import { type LabelSelector, parseSelector } from '../../common/label-selector.ts';
 import { quoted } from '../../common/printable.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
 import { dialectsFor } from '../../model/dialects.ts';
+import { gangKey } from '../../model/ref.ts';
 import { podGroupName } from '../group-name.ts';
 import { headingsFor } from './columns.ts';
 import type { StatusFlags } from './flags.ts';
-import type { Filter } from './snapshot.ts';
+import type { PodGroupReport } from './report.ts';
 import { parseSortOrder, type SortOrder } from './sort.ts';
 
 export interface Query {
@@ -53,4 +55,17 @@ export function whereClause({ filter: { namespace } }: Query): string {
 
 export function nothingFound(query: Query): string {
   return `No ${query.flags.findings ? 'findings' : 'PodGroups found'}${whereClause(query)}.`;
+}
+
+/** A cache that keeps what the query will show. */
+export function cacheFor({ filter, order }: Query): Cache {
+  return new Cache({
+    detailedNames: filter.names,
+    pickField: order && 'path' in order ? order.path : undefined,
+  });
+}
+
+/** Looks up the field of `--sort-by` for a report. */
+export function sortFieldIn(cache: Cache): (report: PodGroupReport) => unknown {
+  return (report) => cache.storedPodGroup(gangKey(report))?.pickedField;
 }

@@ -1,23 +1,33 @@
+import type { Cache } from '../../cache/cache.ts';
+import type { Coverage } from '../../cache/coverage.ts';
+import { fillFromDump } from '../../cache/dump.ts';
+import type { CachedGang } from '../../cache/gang.ts';
+import { fillFromCluster } from '../../cache/list.ts';
 import { InputError } from '../../common/errors.ts';
 import { selects } from '../../common/label-selector.ts';
 import { printableJson, quoted } from '../../common/printable.ts';
-import { isEvictedFrom } from '../../diagnosis/drain.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
-import { type Grouping, totalsBy } from '../../diagnosis/totals.ts';
+import { isEvictedFrom } from '../../gang/drain.ts';
 import { connect } from '../../kube/cluster.ts';
 import { EXIT, type ExitCode, print, warn } from '../output.ts';
 import { drainColumns, fullLayout, hasSeveralDialects, overviewColumns, totalsColumns } from './columns.ts';
 import { checkNodes, describeNodeReasons, drainText, unseenGangs, worstFirst } from './drain.ts';
 import type { StatusFlags } from './flags.ts';
 import { printableYaml, resourceNames } from './formats.ts';
-import { fromCluster } from './from-cluster.ts';
-import { fromDump } from './from-dump.ts';
-import { type Gang, gangsIn, matching, reportsOn, sortFieldIn } from './gangs.ts';
-import { inContext, nothingFound, parseQuery, passesFindingsFlag, type Query, whereClause } from './query.ts';
-import { emptySnapshot, type Snapshot } from './snapshot.ts';
+import {
+  cacheFor,
+  inContext,
+  nothingFound,
+  parseQuery,
+  passesFindingsFlag,
+  type Query,
+  sortFieldIn,
+  whereClause,
+} from './query.ts';
+import { type PodGroupReport, reportOn } from './report.ts';
 import { checkSortPath, sortRows } from './sort.ts';
 import { paragraphs, table } from './table.ts';
 import { asTables, idleLine } from './tables.ts';
+import { type Grouping, totalsBy } from './totals.ts';
 
 /** The reports that a query asks for, and what went wrong on the way to them. */
 interface Answer {
@@ -26,37 +36,39 @@ interface Answer {
   readonly now: number;
 }
 
-function missingNames(query: Query, found: readonly Gang[]): string[] {
+function missingNames(query: Query, found: readonly CachedGang[]): string[] {
   return (query.filter.names ?? [])
-    .filter((name) => !found.some(({ podGroup }) => podGroup.name === name))
+    .filter((name) => !found.some(({ ref }) => ref.name === name))
     .map((name) => `no PodGroup ${quoted(name, 253)}${whereClause(query)}`);
 }
 
-function answer(query: Query, snapshot: Snapshot): Answer {
+function answer(query: Query, cache: Cache, coverage: Coverage): Answer {
   const { filter, selector, flags } = query;
-  const gangs = gangsIn(snapshot);
-  const found = matching(gangs, filter);
-  if (found.length === 0 && snapshot.errors.length > 0) throw new InputError(snapshot.errors.join('\n'));
-  const errors = [...snapshot.errors, ...missingNames(query, found)];
+  const found = cache.gangs(filter);
+  if (found.length === 0 && coverage.errors.length > 0) throw new InputError(coverage.errors.join('\n'));
+  const errors = [...coverage.errors, ...missingNames(query, found)];
   if (found.length === 0 && errors.length > 0) throw new InputError(errors.join('\n'));
 
-  let shown = found.filter(({ podGroup }) => selects(selector, podGroup.labels));
+  let shown = found.filter(({ stored }) => selects(selector, stored?.labels ?? {}));
   const drainedNodes = flags.node;
   if (drainedNodes !== undefined) {
-    checkNodes(snapshot, drainedNodes);
-    errors.push(...unseenGangs(snapshot, gangs, filter, drainedNodes));
+    checkNodes(cache, coverage, drainedNodes);
+    errors.push(...unseenGangs(cache, filter, drainedNodes));
     shown = shown.filter(({ members }) => members.some((member) => isEvictedFrom(drainedNodes, member)));
   }
+  const now = Date.now();
+  const { podListError } = coverage;
   const options = {
-    now: Date.now(),
+    now,
     grace: flags.grace,
+    podListError,
     isDetailed: filter.names !== undefined,
     drainedNodes,
   };
-  const reports = reportsOn(shown, gangs, snapshot, options).filter((report) =>
-    passesFindingsFlag(query, report),
-  );
-  return { reports, errors, now: options.now };
+  const reports = shown
+    .map((gang) => reportOn(gang, options))
+    .filter((report) => passesFindingsFlag(query, report));
+  return { reports, errors, now };
 }
 
 /** Undefined when the output is not JSON or YAML. */
@@ -76,17 +88,17 @@ function totalsOutput(by: Grouping, { order, flags }: Query, { reports }: Answer
   );
 }
 
-function reportsOutput(query: Query, snapshot: Snapshot, { reports: unsorted, errors, now }: Answer): string {
+function reportsOutput(query: Query, cache: Cache, { reports: unsorted, errors, now }: Answer): string {
   const { filter, order, flags } = query;
   const { node: nodes, headers } = flags;
-  checkSortPath(unsorted, order, sortFieldIn(snapshot));
+  checkSortPath(unsorted, order, sortFieldIn(cache));
   const reports =
     nodes === undefined
-      ? sortRows(unsorted, order, overviewColumns(fullLayout(now)), sortFieldIn(snapshot))
-      : sortRows(worstFirst(unsorted), order, drainColumns(fullLayout(now)), sortFieldIn(snapshot));
+      ? sortRows(unsorted, order, overviewColumns(fullLayout(now)), sortFieldIn(cache))
+      : sortRows(worstFirst(unsorted), order, drainColumns(fullLayout(now)), sortFieldIn(cache));
 
   const data = flags.output === 'name' ? resourceNames(reports) : asData(reports, flags);
-  if (data !== undefined && nodes !== undefined) warn(describeNodeReasons(snapshot, nodes));
+  if (data !== undefined && nodes !== undefined) warn(describeNodeReasons(cache, nodes));
   if (data !== undefined) return data;
 
   const showsNamespace = filter.namespace === undefined;
@@ -96,7 +108,7 @@ function reportsOutput(query: Query, snapshot: Snapshot, { reports: unsorted, er
     Boolean,
   );
   const layout = { showsNamespace, showsDialect: hasSeveralDialects(reports), isWide, now };
-  return drainText(reports, snapshot, {
+  return drainText(reports, cache, {
     ...layout,
     headers,
     nodes,
@@ -109,29 +121,29 @@ function exitCodeOf({ reports, errors }: Answer): ExitCode {
   const isUnjudged = ({ error, drain }: PodGroupReport) => error !== null || drain?.effect === 'Unknown';
   if (errors.length > 0 || reports.some(isUnjudged)) return EXIT.badInput;
   const isProblem = ({ findings, drain }: PodGroupReport) =>
-    drain ? drain.effect === 'Breaks' : findings.length > 0;
+    drain ? drain.effect === 'Breaks' || drain.effect === 'MayBreak' : findings.length > 0;
   return reports.some(isProblem) ? EXIT.no : EXIT.fine;
 }
 
-function show(query: Query, snapshot: Snapshot): ExitCode {
+function show(query: Query, cache: Cache, coverage: Coverage): ExitCode {
   const { by, node } = query.flags;
-  for (const warning of snapshot.warnings) warn(`warning: ${warning}`);
-  const result = answer(query, snapshot);
+  for (const warning of coverage.warnings) warn(`warning: ${warning}`);
+  const result = answer(query, cache, coverage);
   for (const error of result.errors) warn(`error: ${error}`);
   if (result.reports.length === 0 && node === undefined) warn(nothingFound(query));
 
-  const output = by === undefined ? reportsOutput(query, snapshot, result) : totalsOutput(by, query, result);
+  const output = by === undefined ? reportsOutput(query, cache, result) : totalsOutput(by, query, result);
   if (output !== '') print(output);
   return exitCodeOf(result);
 }
 
 export async function status(names: readonly string[], flags: StatusFlags): Promise<ExitCode> {
   const asked = parseQuery(names, flags);
-  const snapshot = emptySnapshot(asked.order && 'path' in asked.order ? asked.order.path : undefined);
-  if (flags.filename !== undefined) return show(asked, await fromDump(flags.filename, snapshot));
+  const cache = cacheFor(asked);
+  if (flags.filename !== undefined) return show(asked, cache, await fillFromDump(cache, flags.filename));
 
   const cluster = await connect(flags);
   const query = inContext(asked, cluster.namespace);
-  if (flags.watch) return (await import('./watch.ts')).watch(cluster, query, snapshot);
-  return show(query, await fromCluster(cluster, query.filter, snapshot, flags.node));
+  if (flags.watch) return (await import('./watch.ts')).watch(cluster, query, cache);
+  return show(query, cache, await fillFromCluster(cluster, cache, query.filter, flags.node));
 }

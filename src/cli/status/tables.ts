@@ -1,10 +1,10 @@
 import { namespacedName } from '../../common/object-meta.ts';
 import { counted } from '../../common/words.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
 import { sumResources } from '../../model/resources.ts';
 import { describeAmounts } from './amounts.ts';
 import { colourOfReport, hasSeveralDialects, type Layout, overviewColumns } from './columns.ts';
 import { detailsOf } from './details.ts';
+import type { PodGroupReport } from './report.ts';
 import { paint, paragraphs, table } from './table.ts';
 
 function notes(report: PodGroupReport): string[] {

@@ -1,10 +1,10 @@
 import { printableJson } from '../../common/printable.ts';
 import { tableLines } from '../../common/table.ts';
-import type { PodGroupReport } from '../../diagnosis/report.ts';
 import { print } from '../output.ts';
 import { colourOfReport, type Layout, overviewColumns } from './columns.ts';
 import type { StatusFlags } from './flags.ts';
 import { printableYaml, resourceNames } from './formats.ts';
+import type { PodGroupReport } from './report.ts';
 import { cellsOf, paint } from './table.ts';
 
 /** Prints the rows of `--watch`, a few at a time. */

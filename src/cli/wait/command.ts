@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import type { Goal } from '../../diagnosis/progress.ts';
+import type { Goal } from '../../gang/progress.ts';
 import { withClusterFlags } from '../cluster-flags.ts';
 import { dialectOption, durationOption } from '../flags.ts';
 import type { WaitFlags } from './flags.ts';

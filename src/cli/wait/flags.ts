@@ -1,4 +1,4 @@
-import type { Goal } from '../../diagnosis/progress.ts';
+import type { Goal } from '../../gang/progress.ts';
 import type { ClusterFlags } from '../../kube/access.ts';
 import type { DialectName } from '../../model/vocabulary.ts';
 

@@ -1,29 +1,31 @@
+import { AwaitedGang } from '../../cache/awaited-gang.ts';
+import { RENEW_MS, Watches } from '../../cache/watches.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { connect } from '../../kube/cluster.ts';
 import { dialectsFor } from '../../model/dialects.ts';
-import { type WaitOptions, waitForGang } from '../../observer/wait.ts';
 import { podGroupName } from '../group-name.ts';
 import { EXIT, type ExitCode, print, warn } from '../output.ts';
 import { withLifetime } from '../signals.ts';
 import type { WaitFlags } from './flags.ts';
+import { poll } from './poll.ts';
 
 export async function wait(argument: string, flags: WaitFlags): Promise<ExitCode> {
   const name = podGroupName(argument);
   const cluster = await connect(flags);
   const namespace = flags.namespace || cluster.namespace;
   const label = namespacedName({ namespace, name });
-  const options: WaitOptions = {
-    dialects: dialectsFor(flags.dialect),
-    namespace,
-    name,
-    goal: flags.for,
-    timeoutMs: flags.timeout,
-    clock: Date.now,
-    onProgress: (text) => warn(`${label}: ${text}`),
-  };
+  const filter = { dialects: dialectsFor(flags.dialect), namespace, names: [name] };
+  const gang = new AwaitedGang(filter, flags.for);
+  const watches = new Watches(cluster, gang.cache, { ...filter, renewMs: RENEW_MS });
+  const options = { timeoutMs: flags.timeout, onProgress: (text: string) => warn(`${label}: ${text}`) };
 
-  const { state, text } = await withLifetime((signal) => waitForGang(cluster, options, signal));
+  const { state, text } = await withLifetime(async (signal) => {
+    const result = poll(gang, watches, options, signal);
+    // The watches end first only by throwing.
+    await Promise.race([result, watches.run(signal)]);
+    return result;
+  });
   switch (state) {
     case 'met':
       print(`${label}: ${text}`);

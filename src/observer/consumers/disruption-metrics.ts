@@ -1,12 +1,12 @@
 import { remember } from '../../common/bounded.ts';
 import { MINUTE, SECOND } from '../../common/duration.ts';
-import { isTakenAway } from '../../diagnosis/loss.ts';
-import { podGroupKey } from '../../model/ref.ts';
+import { isClusterDisruption } from '../../gang/pod/termination.ts';
+import { gangKey } from '../../model/ref.ts';
 import { DIALECT_NAMES } from '../../model/vocabulary.ts';
 import { PooledCounter } from '../../telemetry/labels.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
-import type { Disruption, RecordConsumer } from '../core/record.ts';
-import { type LabelPools, queueOf, reasonLabel } from '../labels.ts';
+import type { Disruption, RecordConsumer } from '../../tracker/record.ts';
+import { type LabelPools, reasonLabel } from '../labels.ts';
 
 const RECENT_LOSS_MS = 5 * MINUTE;
 const MAX_RECENT_LOSSES = 20_000;
@@ -18,18 +18,18 @@ export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordCon
   // Start the series at 0: rate() misses the first increase of one that starts higher.
   for (const dialect of DIALECT_NAMES) recoveryDuration.zero({ dialect });
 
-  function count({ podGroup, cause }: Disruption): void {
+  function count({ gang, cause }: Disruption): void {
     const labels = {
-      dialect: podGroup.dialect.name,
+      dialect: gang.dialect,
       reason: reasonLabel(cause),
-      queue: pools.queue.claim(queueOf(podGroup)),
-      resource_namespace: pools.resource_namespace.claim(podGroup.namespace),
+      queue: pools.queue.claim(gang.queue ?? ''),
+      resource_namespace: pools.resource_namespace.claim(gang.namespace),
     };
     disruptions.inc(labels);
   }
 
-  function addDowntime({ podGroup, cause, requests }: Disruption, ms: number): void {
-    const queue = pools.queue.claim(queueOf(podGroup));
+  function addDowntime({ gang, cause, requests }: Disruption, ms: number): void {
+    const queue = pools.queue.claim(gang.queue ?? '');
     for (const [name, amount] of Object.entries(requests)) {
       const labels = { queue, resource: pools.resource.claim(name), reason: reasonLabel(cause) };
       lostSeconds.inc(labels, (amount * ms) / SECOND);
@@ -41,7 +41,7 @@ export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordCon
     if (record.kind === 'downtime') addDowntime(record.disruption, record.ms);
     if (record.kind === 'recovery' && record.isRecovered) {
       const seconds = (record.at - record.disruption.at) / SECOND;
-      recoveryDuration.observe({ dialect: record.podGroup.dialect.name }, seconds);
+      recoveryDuration.observe({ dialect: record.gang.dialect }, seconds);
     }
   };
 }
@@ -62,12 +62,16 @@ export function countQuorumLosses(metrics: Metrics, clock: () => number): Record
 
   return (record) => {
     if (record.kind === 'alarm') {
-      const labels = { dialect: record.podGroup.dialect.name, reason: reasonLabel(record.cause) };
-      remember(losses, podGroupKey(record.podGroup), { at: record.at, labels }, MAX_RECENT_LOSSES);
+      const labels = { dialect: record.gang.dialect, reason: reasonLabel(record.cause) };
+      remember(losses, gangKey(record.gang), { at: record.at, labels }, MAX_RECENT_LOSSES);
     }
     // The job has turned out to have failed for good, and by itself.
-    if (record.kind === 'recovery' && !record.isRecovered && !isTakenAway(record.disruption.cause.word)) {
-      const key = podGroupKey(record.podGroup);
+    if (
+      record.kind === 'recovery' &&
+      !record.isRecovered &&
+      !isClusterDisruption(record.disruption.cause.member?.termination)
+    ) {
+      const key = gangKey(record.gang);
       if (losses.get(key)?.at === record.disruption.at) losses.delete(key);
     }
   };

@@ -1,10 +1,9 @@
 import { SECOND } from '../../common/duration.ts';
 import { printable } from '../../common/printable.ts';
-import type { Cause } from '../../diagnosis/cause.ts';
-import { encodeLogRecord, type LogRecord } from '../../diagnosis/log-record.ts';
-import { type PodGroup, queueNameOf } from '../../model/pod-group.ts';
+import type { Cause } from '../../gang/causes/cause.ts';
+import { encodeLogRecord, type LogRecord } from '../../history/log-record.ts';
 import type { Logger } from '../../telemetry/log.ts';
-import type { Disruption, GangRecord, RecordConsumer } from '../core/record.ts';
+import type { Disruption, GangInfo, GangRecord, RecordConsumer } from '../../tracker/record.ts';
 
 type ToWallTime = (time: number) => number;
 
@@ -12,21 +11,14 @@ function safe(text: string | undefined): string | undefined {
   return text === undefined ? undefined : printable(text);
 }
 
-function gangFields(podGroup: PodGroup) {
-  const { namespace, name, dialect, owner } = podGroup;
-  return {
-    namespace,
-    name: printable(name),
-    dialect: dialect.name,
-    queue: safe(queueNameOf(podGroup)),
-    owner: safe(owner),
-  };
+function gangFields({ namespace, name, dialect, queue, owner }: GangInfo) {
+  return { namespace, name, dialect, queue: safe(queue), owner: safe(owner) };
 }
 
-function causeFields({ word, text, member, isStated }: Cause) {
+function causeFields({ reason, message, member, isStated }: Cause) {
   return {
-    cause: word,
-    message: text,
+    cause: reason,
+    message,
     pod: member?.name,
     node: member?.node,
     exitCode: member?.exitCode,
@@ -34,8 +26,8 @@ function causeFields({ word, text, member, isStated }: Cause) {
   };
 }
 
-function disruptionFields({ id, podGroup, cause, requests }: Disruption) {
-  return { id, ...gangFields(podGroup), ...causeFields(cause), requests };
+function disruptionFields({ id, gang, cause, isRevised, requests }: Disruption) {
+  return { id, ...gangFields(gang), ...causeFields(cause), revised: isRevised, requests };
 }
 
 /** The line that stores a record, for the kinds that are stored. */
@@ -43,19 +35,24 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
   const { kind } = record;
   switch (kind) {
     case 'transition': {
-      const { id, at, podGroup, from, to, cause } = record;
+      const { id, at, gang, from, to, cause } = record;
       return {
         kind,
         id,
         at: toWallTime(at),
-        ...gangFields(podGroup),
+        ...gangFields(gang),
         from: safe(from),
         to: safe(to),
         ...causeFields(cause),
       };
     }
     case 'disruption':
-      return { kind, at: toWallTime(record.disruption.at), ...disruptionFields(record.disruption) };
+    case 'revision':
+      return {
+        kind: 'disruption',
+        at: toWallTime(record.disruption.at),
+        ...disruptionFields(record.disruption),
+      };
     case 'recovery': {
       const { at, disruption, isRecovered } = record;
       const downSeconds = (at - disruption.at) / SECOND;
@@ -73,12 +70,13 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
       };
     }
     case 'finding': {
-      const { id, at, podGroup, finding, isStanding } = record;
-      return isStanding ? undefined : { kind, id, at: toWallTime(at), ...gangFields(podGroup), ...finding };
+      const { id, at, gang, finding, existedAtStartup } = record;
+      return existedAtStartup ? undefined : { kind, id, at: toWallTime(at), ...gangFields(gang), ...finding };
     }
     case 'downtime':
     case 'alarm':
-    case 'cause-notice':
+    case 'quorum-lost':
+    case 'successes-deleted':
     case 'finding-cleared':
     case 'unreadable':
       return undefined;

@@ -1,28 +1,32 @@
 // The calls of a repair: read the PodGroups again, then their pods, and then write.
 import { z } from 'zod';
 import { metadataText } from '../../common/object-meta.ts';
-import { type Member, podGroupKeysOf, readMember } from '../../diagnosis/member.ts';
+import { type Member, readMember } from '../../gang/member.ts';
+import { podGroupsNamedBy } from '../../gang/membership.ts';
 import { hasCode, unlessMissing } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { listEach } from '../../kube/list.ts';
 import { PODS, pathOf } from '../../kube/paths.ts';
 import { type Dialect, podGroupsOf } from '../../model/dialect.ts';
+import { dialectNamed } from '../../model/dialects.ts';
 import { type PodGroup, readPodGroup } from '../../model/pod-group.ts';
 import { podGroupKey } from '../../model/ref.ts';
 import { REPAIR_FIELD_MANAGER } from '../../model/stated-reason.ts';
+import type { GangInfo } from '../../tracker/record.ts';
 
 const MAX_LABEL_VALUE = 63;
 
-export interface StoredPodGroup {
+export interface CurrentPodGroup {
   readonly podGroup: PodGroup;
   readonly resourceVersion: string | undefined;
 }
 
 /** Gives undefined when it is gone, replaced or unreadable. */
-export async function readAgain(cluster: Cluster, known: PodGroup): Promise<StoredPodGroup | undefined> {
-  const path = pathOf(podGroupsOf(known.dialect), known);
+export async function readAgain(cluster: Cluster, known: GangInfo): Promise<CurrentPodGroup | undefined> {
+  const dialect = dialectNamed(known.dialect);
+  const path = pathOf(podGroupsOf(dialect), known);
   const object = await cluster.call({ path }, z.unknown()).catch(unlessMissing);
-  const podGroup = readPodGroup(known.dialect, object);
+  const podGroup = readPodGroup(dialect, object);
   if (!podGroup.ok || podGroup.value.uid !== known.uid) return undefined;
   return { podGroup: podGroup.value, resourceVersion: metadataText(object, 'resourceVersion') };
 }
@@ -48,13 +52,13 @@ export async function listMembers(
 
   const labelSelector = label && `${label} in (${names.join(',')})`;
   await listEach(cluster, { resource: PODS, namespace: first.namespace, labelSelector }, (pod) => {
-    for (const key of podGroupKeysOf(pod)) members.get(key)?.push(readMember(pod));
+    for (const ref of podGroupsNamedBy(pod)) members.get(podGroupKey(ref))?.push(readMember(pod));
   });
   return members;
 }
 
 /** Fails with a conflict if the PodGroup has been written since it was read. */
-export async function writePhase(cluster: Cluster, stored: StoredPodGroup, phase: string): Promise<void> {
+export async function writePhase(cluster: Cluster, stored: CurrentPodGroup, phase: string): Promise<void> {
   const { podGroup, resourceVersion } = stored;
   const path = pathOf(podGroupsOf(podGroup.dialect), podGroup);
   const body = { metadata: { resourceVersion }, status: { phase, running: 0 } };

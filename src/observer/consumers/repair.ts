@@ -1,18 +1,20 @@
 import { remember } from '../../common/bounded.ts';
 import { SECOND } from '../../common/duration.ts';
 import { pause } from '../../common/pause.ts';
-import { type FindingType, findingsOf } from '../../diagnosis/findings.ts';
-import type { Member } from '../../diagnosis/member.ts';
+import { assess } from '../../gang/assess.ts';
+import type { FindingType } from '../../gang/findings.ts';
+import type { Member } from '../../gang/member.ts';
 import { ApiError, isTransient } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import type { RecordEvent } from '../../kube/events.ts';
 import type { Dialect } from '../../model/dialect.ts';
+import { dialectNamed } from '../../model/dialects.ts';
 import { phaseWithRole } from '../../model/phase.ts';
-import type { PodGroup } from '../../model/pod-group.ts';
-import { objectReference, podGroupKey } from '../../model/ref.ts';
+import { gangKey, podGroupKey } from '../../model/ref.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
-import type { FindingRecord, GangRecord } from '../core/record.ts';
-import { listMembers, membershipLabel, readAgain, type StoredPodGroup, writePhase } from './repair-calls.ts';
+import type { GangRecord, RecordOf } from '../../tracker/record.ts';
+import { referenceTo } from './events.ts';
+import { type CurrentPodGroup, listMembers, membershipLabel, readAgain, writePhase } from './repair-calls.ts';
 
 const REPAIRED_FINDING: FindingType = 'RunningWithoutMembers';
 const PAUSE_MS = 200;
@@ -30,14 +32,11 @@ interface RepairDependencies {
 }
 
 interface Task {
-  readonly record: FindingRecord;
+  readonly record: RecordOf<'finding'>;
   notBefore: number;
 }
 
-/** One success is enough to leave a gang alone: its job may end on a launcher, and Pending would say that it has yet to run. */
-function hasSucceeded({ state }: PodGroup, members: readonly Member[]): boolean {
-  return state.succeeded > 0 || members.some((member) => member.state === 'succeeded');
-}
+const dialectOf = ({ gang }: GangRecord) => dialectNamed(gang.dialect);
 
 /**
  * Moves PodGroups that claim to be running, and have no live pod, back to their waiting phase.
@@ -62,13 +61,13 @@ export class Repairer {
 
   consume(record: GangRecord): void {
     if (record.kind === 'finding-cleared' && record.type === REPAIRED_FINDING) {
-      this.#tasks.delete(podGroupKey(record.podGroup));
+      this.#tasks.delete(gangKey(record.gang));
     }
     if (record.kind !== 'finding' || record.finding.type !== REPAIRED_FINDING) return;
-    if (!record.podGroup.dialect.canRepair || record.hasSuccess || this.#isFinished(record)) return;
+    if (!dialectOf(record).canRepair || record.hasSuccess || this.#isFinished(record)) return;
     // Deleted pods leave no time behind, so the age of a standing finding is too weak a ground for a write.
-    const notBefore = record.isStanding ? record.at + this.#grace : record.at;
-    this.#tasks.set(podGroupKey(record.podGroup), { record, notBefore });
+    const notBefore = record.existedAtStartup ? record.at + this.#grace : record.at;
+    this.#tasks.set(gangKey(record.gang), { record, notBefore });
   }
 
   /** Runs until `signal` is aborted. A PodGroup behind a stale watch has to wait. */
@@ -86,29 +85,26 @@ export class Repairer {
     const mayList = (dialect: Dialect) =>
       membershipLabel(dialect) !== undefined || now >= this.#nextFullListAt;
     const due = [...this.#tasks.values()].filter(
-      ({ record: { podGroup }, notBefore }) =>
-        notBefore <= now && isFresh(podGroup.dialect) && mayList(podGroup.dialect),
+      ({ record, notBefore }) => notBefore <= now && isFresh(dialectOf(record)) && mayList(dialectOf(record)),
     );
-    const first = due[0]?.record.podGroup;
+    const first = due[0]?.record;
     if (first === undefined) return [];
-    if (membershipLabel(first.dialect) === undefined) this.#nextFullListAt = now + FULL_LIST_MS;
+    if (membershipLabel(dialectOf(first)) === undefined) this.#nextFullListAt = now + FULL_LIST_MS;
+    const { dialect, namespace } = first.gang;
     return due
-      .filter(
-        ({ record: { podGroup } }) =>
-          podGroup.dialect === first.dialect && podGroup.namespace === first.namespace,
-      )
+      .filter(({ record: { gang } }) => gang.dialect === dialect && gang.namespace === namespace)
       .slice(0, MAX_BATCH);
   }
 
   async #repairBatch(cluster: Cluster, batch: readonly Task[], signal: AbortSignal): Promise<void> {
     // A task stays for a retry unless it is finished below.
     for (const task of batch) task.notBefore = this.#dependencies.clock() + RETRY_MS;
-    const stored = new Map<Task, StoredPodGroup>();
+    const stored = new Map<Task, CurrentPodGroup>();
     let members: Map<string, Member[]>;
     try {
       // The PodGroups are read first, so that any write to one after its pods were counted fails the precondition.
       for (const task of batch) {
-        const podGroup = await readAgain(cluster, task.record.podGroup);
+        const podGroup = await readAgain(cluster, task.record.gang);
         if (podGroup !== undefined) stored.set(task, podGroup);
       }
       members = await listMembers(
@@ -134,18 +130,20 @@ export class Repairer {
   async #repair(
     cluster: Cluster,
     task: Task,
-    stored: StoredPodGroup,
+    stored: CurrentPodGroup,
     members: readonly Member[],
   ): Promise<void> {
     const { podGroup } = stored;
-    if (hasSucceeded(podGroup, members)) return this.#finish(task);
-    if (!findingsOf(podGroup, members).some(({ type }) => type === REPAIRED_FINDING)) return;
+    const { successes, findings } = assess({ podGroup, members, evidence: {} });
+    // One success is enough to leave a gang alone: its job may end on a launcher, and Pending would say that it has yet to run.
+    if (successes > 0 || podGroup.state.succeeded > 0) return this.#finish(task);
+    if (!findings.some(({ type }) => type === REPAIRED_FINDING)) return;
     const phase = phaseWithRole(podGroup.dialect, 'waiting');
     await writePhase(cluster, stored, phase);
     this.#results.inc({ result: 'repaired' });
     const message = `moved to ${phase}, because no live pod is left`;
     this.#dependencies.recordEvent({
-      involvedObject: objectReference(podGroup),
+      involvedObject: referenceTo(task.record.gang),
       type: 'Normal',
       reason: 'Repaired',
       message,
@@ -155,28 +153,28 @@ export class Repairer {
 
   #fail(task: Task, error: unknown): void {
     if (!(error instanceof ApiError)) throw error;
-    if (error.code === 'cancelled') return;
-    const { podGroup } = task.record;
+    // After a conflict, as with another observer's repair, the next try looks again whether one is needed.
+    if (error.code === 'cancelled' || error.code === 409) return;
     this.#results.inc({ result: 'failed' });
-    const message = `could not move it to ${phaseWithRole(podGroup.dialect, 'waiting')}: ${error.message}`;
+    const message = `could not move it to ${phaseWithRole(dialectOf(task.record), 'waiting')}: ${error.message}`;
     this.#dependencies.recordEvent({
-      involvedObject: objectReference(podGroup),
+      involvedObject: referenceTo(task.record.gang),
       type: 'Warning',
       reason: 'RepairFailed',
       message,
     });
-    if (error.code !== 409 && !isTransient(error)) this.#finish(task);
+    if (!isTransient(error)) this.#finish(task);
   }
 
-  #finish({ record: { podGroup, lastLiveAt } }: Task): void {
-    remember(this.#finished, podGroup.uid, lastLiveAt, MAX_REMEMBERED);
+  #finish({ record: { gang, lastLiveAt } }: Task): void {
+    remember(this.#finished, gang.uid, lastLiveAt, MAX_REMEMBERED);
     // The finding may have been cleared and raised again during the repair, so look at the latest task.
-    const key = podGroupKey(podGroup);
+    const key = gangKey(gang);
     const latest = this.#tasks.get(key);
     if (latest !== undefined && this.#isFinished(latest.record)) this.#tasks.delete(key);
   }
 
-  #isFinished({ podGroup: { uid }, lastLiveAt }: FindingRecord): boolean {
+  #isFinished({ gang: { uid }, lastLiveAt }: RecordOf<'finding'>): boolean {
     return this.#finished.has(uid) && this.#finished.get(uid) === lastLiveAt;
   }
 }

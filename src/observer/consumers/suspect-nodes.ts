@@ -1,9 +1,9 @@
 import { remember } from '../../common/bounded.ts';
 import { DAY } from '../../common/duration.ts';
-import { suspectNodeOf } from '../../diagnosis/cause.ts';
-import { podGroupKey } from '../../model/ref.ts';
+import { suspectNodeOf } from '../../gang/causes/cause.ts';
+import { gangKey } from '../../model/ref.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
-import type { RecordConsumer } from '../core/record.ts';
+import type { RecordConsumer } from '../../tracker/record.ts';
 
 /** One gang that breaks again and again may have a bug of its own. */
 const MIN_GANGS = 2;
@@ -29,10 +29,10 @@ export function countSuspectNodes(metrics: Metrics, clock: () => number): Record
   });
 
   return (record) => {
-    if (record.kind !== 'disruption') return;
-    const { at, cause, podGroup } = record.disruption;
+    if (record.kind !== 'disruption' && record.kind !== 'revision') return;
+    const { at, cause, gang } = record.disruption;
+    if (record.kind === 'revision') breaks.delete(`${suspectNodeOf(record.former)} ${gangKey(gang)}`);
     const node = suspectNodeOf(cause);
-    if (node !== undefined)
-      remember(breaks, `${node} ${podGroupKey(podGroup)}`, { node, at }, MAX_REMEMBERED);
+    if (node !== undefined) remember(breaks, `${node} ${gangKey(gang)}`, { node, at }, MAX_REMEMBERED);
   };
 }

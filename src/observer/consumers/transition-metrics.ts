@@ -1,10 +1,10 @@
 import { SECOND } from '../../common/duration.ts';
-import { DIALECTS } from '../../model/dialects.ts';
-import { phaseLabel } from '../../model/phase.ts';
+import { DIALECTS, dialectNamed } from '../../model/dialects.ts';
+import { phaseLabel, phaseNames } from '../../model/phase.ts';
 import { EDGE_RULES } from '../../policy/verdict.ts';
 import { PooledCounter } from '../../telemetry/labels.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
-import type { RecordConsumer } from '../core/record.ts';
+import type { RecordConsumer } from '../../tracker/record.ts';
 import { type LabelPools, reasonLabel } from '../labels.ts';
 
 export function countTransitions(metrics: Metrics, pools: LabelPools): RecordConsumer {
@@ -13,22 +13,20 @@ export function countTransitions(metrics: Metrics, pools: LabelPools): RecordCon
   const phaseDuration = metrics.histogram('phase_duration_seconds');
   const startDuration = metrics.histogram('start_duration_seconds');
   // Start the series at 0: rate() misses the first increase of one that starts higher.
-  for (const { name: dialect, phases } of DIALECTS) {
-    for (const { name: phase } of phases) phaseDuration.zero({ dialect, phase });
+  for (const { name: dialect } of DIALECTS) {
+    for (const phase of phaseNames(dialectNamed(dialect))) phaseDuration.zero({ dialect, phase });
     startDuration.zero({ dialect });
     for (const rule of EDGE_RULES) illegal.inc({ dialect, rule }, 0);
   }
 
   return (record) => {
     if (record.kind !== 'transition') return;
-    const { podGroup, brokenRule, phaseDurationMs, startDurationMs } = record;
-    const dialect = podGroup.dialect.name;
-    const from = phaseLabel(podGroup.dialect, record.from);
-    const to = phaseLabel(podGroup.dialect, record.to);
+    const { gang, brokenRule, phaseDurationMs, startDurationMs } = record;
+    const { dialect } = gang;
+    const from = phaseLabel(dialectNamed(dialect), record.from);
+    const to = phaseLabel(dialectNamed(dialect), record.to);
     const namespaces = pools.resource_namespace;
-    const namespace = record.isTrouble
-      ? namespaces.claim(podGroup.namespace)
-      : namespaces.label(podGroup.namespace);
+    const namespace = record.isWarning ? namespaces.claim(gang.namespace) : namespaces.label(gang.namespace);
     transitions.inc({ dialect, from, to, reason: reasonLabel(record.cause), resource_namespace: namespace });
     if (brokenRule !== undefined) illegal.inc({ dialect, rule: brokenRule });
     if (phaseDurationMs !== undefined)

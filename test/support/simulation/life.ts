@@ -25,8 +25,10 @@ const LOSSES = {
   },
 };
 
-function lose(world, at, word = world.random.pick(Object.keys(LOSSES))) {
-  const member = world.takeMember();
+const WORDS = Object.keys(LOSSES);
+
+function lose(world, at, word = world.random.pick(WORDS), chosen) {
+  const member = world.takeMember(chosen);
   LOSSES[word](world, member, at);
   return { word, pod: member.name, member, at };
 }
@@ -40,7 +42,8 @@ function removeAll(world, members, at) {
 
 function fillUp(world, at) {
   const starts = [];
-  while (world.members.length < world.size) starts.push(world.startPod(at + starts.length * 50));
+  while (world.members.length + world.successes.length < world.size)
+    starts.push(world.startPod(at + starts.length * 50));
   return Math.max(at, ...starts);
 }
 
@@ -64,7 +67,10 @@ function aftermath(world, at) {
   const { random } = world;
   const kind = random.pick(['nothing', 'nothing', 'peers fail', 'another loss']);
   if (kind === 'nothing') return [];
-  if (kind === 'another loss') return [lose(world, at + random.seconds(1.5, 8)).member];
+  // A node that is found dead so soon had died before the loss.
+  const word = random.pick(WORDS.filter((each) => each !== 'NodeLost'));
+  if (kind === 'another loss' && world.members.length > 0)
+    return [lose(world, at + random.seconds(1.5, 8), word).member];
   const peers = world.members.splice(0);
   const failAt = at + random.seconds(0.2, 10);
   for (const peer of peers) world.exit(peer, failAt + random.seconds(0, 2), 1);
@@ -73,15 +79,17 @@ function aftermath(world, at) {
 
 /** Loses the spares, each in its own way, and then the member that breaks the quorum. */
 function breakQuorum(world, from) {
-  const spares = [];
+  const lost = [];
   let at = from;
-  while (world.members.length > world.minMember) {
-    spares.push(lose(world, at).member);
+  for (;;) {
+    const cause = lose(world, at);
+    lost.push(cause.member);
+    if (!world.hasQuorum) {
+      world.disruptions.push(cause);
+      return { cause, lost };
+    }
     at += world.random.seconds(1.5, 40);
   }
-  const cause = lose(world, at);
-  world.disruptions.push(cause);
-  return { cause, lost: [...spares, cause.member] };
 }
 
 /** A phase counts a pod that is Running, whether or not it is cut off or crashing. */
@@ -91,8 +99,8 @@ function changesPhase({ word }) {
 
 const INCIDENTS = {
   spareIsReplaced(world, at) {
-    if (world.size === world.minMember) return;
-    const { member } = lose(world, at);
+    if (world.size === world.minMember || world.workers.length === 0) return;
+    const { member } = lose(world, at, undefined, world.random.pick(world.workers));
     removeAll(world, [member], at + 2 * SECOND);
     fillUp(world, at + 2 * SECOND);
   },
@@ -114,9 +122,41 @@ const INCIDENTS = {
     const { cause, lost } = breakQuorum(world, at);
     const killAt = cause.at + 1.5 * SECOND + random.seconds(0, 1);
     if (changesPhase(cause) && random.chance(0.3)) stepBack(world, killAt - SECOND, cause);
-    removeAll(world, [...world.members.splice(0), ...lost], killAt);
+    removeAll(world, [...world.members.splice(0), ...lost, ...world.successes], killAt);
     world.deletePodGroup(killAt + SECOND);
     start(world, world.now + random.seconds(0.1, 5));
+  },
+
+  /** A node dies, and its pod's peer fails for want of it some time before Kubernetes notices. */
+  peerFailsFirst(world, at) {
+    const { random } = world;
+    if (world.size > world.minMember || world.members.length < 2) return;
+    const peer = lose(world, at + random.seconds(1, 20), 'NonZeroExit');
+    stepBack(world, peer.member.writtenAt);
+    const dead = lose(world, at + random.seconds(40, 50), 'NodeLost');
+    world.disruptions.push({ ...dead, at: peer.at });
+    const mendAt = world.now + random.seconds(1, 60);
+    removeAll(world, [peer.member, dead.member], mendAt);
+    writeRunning(world, fillUp(world, mendAt));
+  },
+
+  /** A worker is done early, and its pod may be cleaned up. */
+  workerSucceeds(world, at) {
+    if (world.workers.length < 2 || world.successes.length + 1 >= world.minMember) return;
+    const member = world.takeMember(world.random.pick(world.workers));
+    world.successes.push(member);
+    world.exit(member, at, 0);
+    if (world.random.chance(0.7)) world.remove(member, member.writtenAt + world.random.seconds(0.1, 20));
+    // Pods that are deleted sooner than this are taken for the end of the job.
+    world.writePodGroup(world.now + 61 * SECOND, { phase: 'Running', running: world.members.length });
+  },
+
+  /** Spark asks for new executors at once, and they take a while to start. */
+  executorsAreEvicted(world, at) {
+    const executors = world.workers.slice(0, world.size - world.minMember + 1);
+    for (const member of executors) lose(world, at, 'Evicted', member);
+    world.disruptions.push({ word: 'Evicted', at });
+    fillUp(world, at + world.random.seconds(0.1, 1));
   },
 
   minMemberIsRaised(world, at) {
@@ -129,7 +169,7 @@ const INCIDENTS = {
 
   /** The job is deleted, and another is submitted under its name. */
   jobIsSubmittedAgain(world, at) {
-    removeAll(world, world.members.splice(0), at);
+    removeAll(world, [...world.members.splice(0), ...world.successes], at);
     world.deletePodGroup(at + 500);
     start(world, at + world.random.seconds(2, 40), `job-${at}`);
   },
@@ -143,7 +183,11 @@ const ENDS = {
   },
 
   launcherSucceeds(world, at) {
-    removeAll(world, world.members.slice(1), world.exit(world.members[0], at, 0) + 200);
+    const launcher = world.takeMember(world.members.find(({ isLead }) => isLead) ?? world.members[0]);
+    // One worker's node is being drained for another reason.
+    if (world.members.length > 0 && world.random.chance(0.5))
+      world.writeNode(world.members[0], at, { reason: 'Maintenance' });
+    removeAll(world, world.members, world.exit(launcher, at, 0) + 200);
     stepBack(world, world.now, { word: 'MembersSucceeded' });
   },
 
@@ -169,10 +213,22 @@ const ENDS = {
   },
 };
 
+function driverIsLost(world, at) {
+  const driver = world.members.find(({ isLead }) => isLead);
+  world.disruptions.push(lose(world, at, world.random.pick(['Evicted', 'Preempted', 'OOMKilled']), driver));
+  // The garbage collector deletes what the driver owned.
+  if (driver.deletion === undefined) world.remove(driver, world.now + world.random.seconds(1, 30));
+  const goneAt = world.now + world.random.seconds(0.1, 2);
+  removeAll(world, world.members, goneAt);
+  world.deletePodGroup(goneAt);
+}
+
 const INCIDENT_MIX = [
   ...Array(4).fill(INCIDENTS.podsAreReplaced),
   ...Array(3).fill(INCIDENTS.jobIsRestarted),
   ...Array(2).fill(INCIDENTS.spareIsReplaced),
+  ...Array(2).fill(INCIDENTS.peerFailsFirst),
+  ...Array(2).fill(INCIDENTS.workerSucceeds),
   INCIDENTS.minMemberIsRaised,
   INCIDENTS.jobIsSubmittedAgain,
 ];
@@ -181,7 +237,9 @@ export function simulateLife(random) {
   const world = new World(random);
   start(world, START);
   const next = () => world.now + random.seconds(3, 60);
-  for (let incident = 0; incident < 4; incident++) random.pick(INCIDENT_MIX)(world, next());
-  random.pick(Object.values(ENDS))(world, next());
+  const isSpark = world.kind === 'driver';
+  const incidents = isSpark ? [INCIDENTS.spareIsReplaced, INCIDENTS.executorsAreEvicted] : INCIDENT_MIX;
+  for (let incident = 0; incident < 4; incident++) random.pick(incidents)(world, next());
+  random.pick(isSpark ? [ENDS.launcherSucceeds, driverIsLost] : Object.values(ENDS))(world, next());
   return world;
 }

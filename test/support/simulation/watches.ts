@@ -1,4 +1,4 @@
-// Shows a simulated gang's writes to the observer's core, on three watches that lag each other.
+// Shows a simulated gang's writes to the observer, on three watches that lag each other.
 import { MINUTE } from '../../../src/common/duration.ts';
 import { scriptedObserver } from '../observations.ts';
 import { START } from './world.ts';
@@ -15,7 +15,7 @@ function deliveries(writes, store, random) {
       at: arrivesAt,
       object,
       isDeleted,
-      deliver: () => (isDeleted ? store.remove(object) : store.put(object, 'watch')),
+      deliver: () => (isDeleted ? store.remove(object, START) : store.put(object, 'watch', START)),
     };
   });
 }
@@ -28,7 +28,7 @@ function withOutage(all, store, { from, to }) {
       if (isDeleted) standing.delete(object.metadata.uid);
       else standing.set(object.metadata.uid, object);
     }
-    for (const object of standing.values()) store.put(object, 'relist');
+    for (const object of standing.values()) store.put(object, 'relist', from);
     store.retain(new Set(standing.keys()));
   }
   return [
@@ -46,13 +46,13 @@ export function observeLife(world, random) {
     const from = START + random.seconds(0, (world.now - START) / 1000);
     const to = from + random.seconds(2, 30);
     pods = withOutage(pods, observer.pods, { from, to });
-    observer.freshness = () => {
+    observer.sync = () => {
       const { now } = observer;
-      return now >= from && now <= to ? undefined : { since: now < from ? START : to, heardAt: now };
+      return now >= from && now <= to ? undefined : { since: now < from ? START : to, lastSyncAt: now };
     };
   }
   const podGroups = deliveries(world.writes.podGroups, observer.podGroups, random);
-  const nodes = deliveries(world.writes.nodes, observer.nodes.store, random);
+  const nodes = deliveries(world.writes.nodes, observer.cache.nodes, random);
   for (const { at, deliver } of [...pods, ...podGroups, ...nodes].sort((a, b) => a.at - b.at)) {
     observer.pass(at - observer.now);
     deliver();

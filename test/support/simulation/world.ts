@@ -28,18 +28,23 @@ export class World {
   transitions = new Map();
   /** `{ at, word, pod }`. */
   disruptions = [];
+  /** Those that run or are starting, and those that have succeeded. */
   members = [];
+  successes = [];
   #serial = 0;
 
   constructor(random) {
     this.random = random;
-    this.dialect = random.pick(['coscheduling', 'volcano']);
+    /** With `tasks` it needs a parameter server. With `driver` it is Spark's: one pod owns it, and the minimum is in CPUs. */
+    this.kind = random.pick(['plain', 'plain', 'tasks', 'launcher', 'driver']);
+    this.dialect = this.kind === 'tasks' ? 'volcano' : random.pick(['coscheduling', 'volcano']);
     this.minMember = random.pick([2, 2, 3, 4, 8]);
     this.size = this.minMember + random.pick([0, 0, 1, 2]);
   }
 
   createPodGroup(at, owner = this.podGroup?.owner ?? 'job-0') {
     this.podGroup = { uid: `podgroup-${this.#serial++}`, createdAt: at, owner };
+    this.successes = [];
     this.writePodGroup(at, { phase: 'Pending' });
   }
 
@@ -51,13 +56,21 @@ export class World {
       uid,
       resourceVersion,
       creationTimestamp: timestamp(createdAt),
-      ownerReferences: [{ kind: 'Job', name: 'train', uid: owner }],
+      ownerReferences: [
+        this.kind === 'driver'
+          ? { kind: 'Pod', name: 'driver', uid: owner }
+          : { kind: 'Job', name: 'train', uid: owner },
+      ],
       managedFields: [
         { manager: 'scheduler', time: timestamp(at), fieldsV1: { 'f:status': { 'f:phase': {} } } },
       ],
     };
     const { dialect, minMember } = this;
-    this.writes.podGroups.push({ at, object: podGroup({ dialect, minMember, status, metadata }) });
+    const spec = {
+      tasks: { minTaskMember: { ps: 1, worker: 1 } },
+      driver: { minMember: 1, minResources: { cpu: minMember } },
+    }[this.kind];
+    this.writes.podGroups.push({ at, object: podGroup({ dialect, minMember, spec, status, metadata }) });
     if (cause !== undefined) this.transitions.set(`${uid}/${resourceVersion}`, cause);
   }
 
@@ -66,21 +79,40 @@ export class World {
   }
 
   writePod(member, at, status = member.status, isDeleted = false) {
-    const { name, uid, createdAt, deletion } = member;
-    const metadata = { uid, creationTimestamp: timestamp(createdAt), ...deletion };
-    const object = pod({ group: { dialect: this.dialect }, name, node: member.node, status, metadata });
-    member.status = status;
+    const { name, uid, createdAt, deletion, owner, isLead } = member;
     member.writtenAt = Math.max(at, member.writtenAt ?? 0);
+    if (status !== member.status) member.statusAt = member.writtenAt;
+    member.status = status;
+    const metadata = {
+      uid,
+      creationTimestamp: timestamp(createdAt),
+      ownerReferences: [{ uid: owner }],
+      managedFields: [{ subresource: 'status', time: timestamp(member.statusAt) }],
+      annotations: this.kind === 'tasks' ? { 'volcano.sh/task-spec': isLead ? 'ps' : 'worker' } : undefined,
+      labels:
+        this.kind === 'launcher' && isLead ? { 'training.kubeflow.org/job-role': 'launcher' } : undefined,
+      ...deletion,
+    };
+    // A kubelet keeps the time at which it had initialized the pod.
+    const started = member.startedAt
+      ? [{ type: 'Initialized', status: 'True', lastTransitionTime: timestamp(member.startedAt) }]
+      : [];
+    const conditions = [...started, ...(status.conditions ?? [])];
+    const options = { name, node: member.node, requests: { cpu: 1 }, metadata };
+    const object = pod({ group: { dialect: this.dialect }, status: { ...status, conditions }, ...options });
     this.writes.pods.push({ at: member.writtenAt, object, isDeleted });
   }
 
   /** Gives the time at which it runs. */
   startPod(at) {
     const uid = `pod-${this.#serial++}`;
-    const member = { uid, name: uid, node: `node-of-${uid}`, createdAt: at };
+    const isLead = this.kind !== 'plain' && !this.members.some((member) => member.isLead);
+    const name = isLead && this.kind === 'driver' ? 'driver' : uid;
+    const member = { uid, name, node: `node-of-${uid}`, createdAt: at, owner: this.podGroup.owner, isLead };
     this.members.push(member);
     this.writePod(member, at, POD.waiting);
-    this.writePod(member, at + this.random.seconds(1, 20), POD.running);
+    member.startedAt = at + this.random.seconds(1, 20);
+    this.writePod(member, member.startedAt, POD.running);
     return member.writtenAt;
   }
 
@@ -116,9 +148,17 @@ export class World {
     this.writes.nodes.push({ at, object: node({ name: member.node, ...options }) });
   }
 
+  get workers() {
+    return this.members.filter(({ isLead }) => !isLead);
+  }
+
+  get hasQuorum() {
+    const hasLead = this.kind !== 'tasks' || this.workers.length < this.members.length;
+    return hasLead && this.members.length + this.successes.length >= this.minMember;
+  }
+
   /** Takes a member out of those that run. */
-  takeMember() {
-    const member = this.random.pick(this.members);
+  takeMember(member = this.random.pick(this.kind === 'driver' ? this.workers : this.members)) {
     this.members = this.members.filter((other) => other !== member);
     return member;
   }

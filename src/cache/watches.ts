@@ -1,0 +1,143 @@
+// The one set of watches, behind the observer, `wait` and `status --watch`.
+import { SECOND } from '../common/duration.ts';
+import { InputError } from '../common/errors.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { byName, type Selection } from '../kube/list.ts';
+import { NODES, PODS, resourceName } from '../kube/paths.ts';
+import { Reflector, type Store } from '../kube/reflector.ts';
+import { type Dialect, podGroupsOf, queuesOf } from '../model/dialect.ts';
+import type { SyncState } from '../tracker/state.ts';
+import type { Cache } from './cache.ts';
+import { eventsFor } from './events.ts';
+import { type Filter, onlyName } from './filter.ts';
+
+/** How often a quiet watch is renewed, which shows that it has not stalled. */
+export const RENEW_MS = 20 * SECOND;
+/** A Node lists its images, and so is several times the size of a pod. A large page would outlive the young heap. */
+const NODE_PAGE_SIZE = 50;
+
+export interface WatchesOptions extends Filter {
+  readonly renewMs: number;
+  /** The observer has to read every dialect, and no Events. A person may do without all dialects but one. */
+  readonly isObserver?: boolean;
+  readonly onStatus?: (reflector: Reflector) => void;
+}
+
+const hasFailed = ({ state, failure }: Reflector) => state === 'forbidden' || failure !== undefined;
+
+function describe({ options, failure }: Reflector): string {
+  return `${resourceName(options.resource)}: ${failure?.error.message ?? 'not listed yet'}`;
+}
+
+/** Keeps a cache up to date. Nodes, Queues and Events only add evidence, so it does without those that it cannot read. */
+export class Watches {
+  readonly all: Reflector[] = [];
+  readonly #pods: Reflector;
+  readonly #podGroups: ReadonlyMap<Dialect, Reflector>;
+  readonly #evidence: readonly Reflector[];
+
+  constructor(cluster: Cluster, cache: Cache, options: WatchesOptions) {
+    const { dialects, namespace, names, renewMs, isObserver } = options;
+    const follow = (selection: Selection, store: Store, isOptional: boolean) => {
+      const onStatus = (reflector: Reflector) => {
+        // What may be listed but not watched would never change again.
+        if (reflector.state === 'forbidden') store.retain(new Set());
+        const listed = dialects.filter(
+          (dialect) => this.#podGroups.get(dialect)?.hasListed && !this.#podGroups.get(dialect)?.refusal,
+        );
+        cache.listed = [{ dialects: listed, namespace, names }];
+        cache.hasQueues = queues.length > 0 && queues.every(({ state }) => state === 'fresh');
+        cache.trustNodes(!hasFailed(nodes));
+        cache.version++;
+        options.onStatus?.(reflector);
+      };
+      const reflector = new Reflector(cluster, {
+        ...selection,
+        store,
+        isOptional,
+        renewMs,
+        clock: cache.clock.now,
+        onStatus,
+      });
+      this.all.push(reflector);
+      return reflector;
+    };
+
+    // Pods cannot be filtered by the server: Volcano's membership is an annotation, which no selector matches.
+    this.#pods = follow({ resource: PODS, namespace }, cache.pods, false);
+    const name = onlyName(options);
+    const followDialect = (dialect: Dialect) =>
+      follow(
+        { resource: podGroupsOf(dialect), namespace, fieldSelector: name && byName(name) },
+        cache.podGroups(dialect),
+        !isObserver,
+      );
+    this.#podGroups = new Map(dialects.map((dialect) => [dialect, followDialect(dialect)]));
+    const nodes = follow({ resource: NODES, pageSize: NODE_PAGE_SIZE }, cache.nodes, true);
+    const queues = dialects
+      .flatMap((dialect) => queuesOf(dialect) ?? [])
+      .map((resource) => follow({ resource }, cache.queues, true));
+    const events = isObserver ? [] : [follow(eventsFor(options), cache.events, true)];
+    this.#evidence = [nodes, ...queues, ...events];
+  }
+
+  /** Runs until `signal` is aborted. */
+  async run(signal: AbortSignal): Promise<void> {
+    await Promise.all(this.all.map((reflector) => reflector.run(signal)));
+  }
+
+  /** The dialects whose PodGroups the cluster has, and that may be read. */
+  get dialects(): Dialect[] {
+    return [...this.#podGroups]
+      .filter(([, { state }]) => state === 'fresh' || state === 'stale')
+      .map(([dialect]) => dialect);
+  }
+
+  /** The PodGroup resources that may not be listed, or not be watched. */
+  get forbidden(): string[] {
+    return this.#needed
+      .filter(({ state }) => state === 'forbidden')
+      .map(({ options }) => resourceName(options.resource));
+  }
+
+  /** What keeps the pods or PodGroups from being up to date. Undefined during a routine list. */
+  get failure(): string | undefined {
+    return this.#needed.find(({ failure }) => failure)?.failure?.error.message;
+  }
+
+  /** Why the pods or PodGroups are not up to date, if they are not. */
+  whyStale(): string | undefined {
+    const stale =
+      this.#needed.find(({ failure }) => failure) ?? this.#needed.find(({ state }) => state === 'stale');
+    return stale && describe(stale);
+  }
+
+  /** The first list of evidence that is still awaited. Without the Nodes, a gang on a dead one would start out healthy. */
+  whyStarting(): string | undefined {
+    const unanswered = this.#evidence.find((reflector) => !reflector.hasListed && !hasFailed(reflector));
+    return unanswered && describe(unanswered);
+  }
+
+  /** Of the two watches behind a dialect's gangs. Undefined while either is stale. */
+  syncStateOf(dialect: Dialect): SyncState | undefined {
+    const pods = this.#pods;
+    const podGroups = this.#podGroups.get(dialect);
+    if (!pods.isFresh || !podGroups?.isFresh || this.whyStarting() !== undefined) return undefined;
+    return {
+      since: Math.max(pods.freshSince, podGroups.freshSince),
+      lastSyncAt: Math.min(pods.lastSyncAt, podGroups.lastSyncAt),
+    };
+  }
+
+  /** Waiting does not help with a cluster that was never reached, or with a missing permission. */
+  throwIfPermanent(): void {
+    for (const { failure } of this.#needed) if (failure?.isPermanent) throw failure.error;
+    const refusals = [...this.#podGroups.values()].flatMap(({ refusal }) => refusal?.message ?? []);
+    if (refusals.length > 0 && this.dialects.length === 0 && this.#pods.hasListed)
+      throw new InputError(refusals.join('\n'));
+  }
+
+  get #needed(): Reflector[] {
+    return [this.#pods, ...this.#podGroups.values()];
+  }
+}

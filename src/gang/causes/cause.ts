@@ -1,0 +1,56 @@
+import { printable } from '../../common/printable.ts';
+import { counted } from '../../common/words.ts';
+import type { Reason } from '../../model/stated-reason.ts';
+import { UNEXPLAINED } from '../../model/vocabulary.ts';
+import type { Member } from '../member.ts';
+import { TERMINATIONS } from '../pod/termination.ts';
+
+export interface Cause {
+  /** One word, for people: it may be a writer's or a kubelet's. Code decides by `member.termination`. */
+  readonly reason: string;
+  /** Plain text, safe to show. */
+  readonly message: string;
+  /** A person's own word, which is free text and so no label for a metric. */
+  readonly isStated?: boolean;
+  /** The member whose loss is the cause, if one is. */
+  readonly member?: Pick<Member, 'name' | 'node' | 'termination' | 'exitCode' | 'isKubeletEviction'>;
+}
+
+export const NO_EVIDENCE: Cause = {
+  reason: UNEXPLAINED,
+  message: 'no reason was stated, and no member shows one',
+};
+
+export function statedCause({ word, text }: Pick<Reason, 'word' | 'text'>): Cause {
+  return { reason: printable(word), message: printable(text ?? 'stated by the writer', 512), isStated: true };
+}
+
+function describeOthers(others: readonly Member[]): string {
+  if (others.length === 0) return '';
+  const reasons = [...new Set(others.map(({ termination }) => termination))].join(', ');
+  return `, and ${counted(others.length, 'other member')} ${others.length === 1 ? 'was' : 'were'} lost too (${reasons})`;
+}
+
+/** "pod w-0 on node-a was OOM-killed (exit code 137)". `others` were lost with it, or after it. */
+export function memberCause(lost: Member, others: readonly Member[]): Cause {
+  const { name, node, exitCode, isKubeletEviction, refusal, termination = UNEXPLAINED, statedReason } = lost;
+  const member = { name, node, termination, exitCode, isKubeletEviction };
+  const place = node === undefined ? '' : ` on ${printable(node)}`;
+  const exit = exitCode === undefined ? '' : ` (exit code ${exitCode})`;
+  const why = refusal === undefined ? '' : ` (${refusal})`;
+  const message = `pod ${printable(name)}${place} ${TERMINATIONS[termination].text}${why}${exit}${describeOthers(others)}`;
+  if (statedReason === undefined) return { reason: termination, message, member };
+  const stated = statedReason.text === undefined ? message : `${statedReason.text}: ${message}`;
+  return { reason: statedReason.word, message: stated, isStated: true, member };
+}
+
+/** The node that may be to blame for a cause. */
+export function suspectNodeOf({ isStated, member }: Cause): string | undefined {
+  if (isStated || member?.termination === undefined) return undefined;
+  return TERMINATIONS[member.termination].mayBeNode || member.isKubeletEviction ? member.node : undefined;
+}
+
+/** Whether the cause is the reason that a node's annotation states. */
+export function isPlannedDrain({ isStated, member }: Cause): boolean {
+  return isStated === true && member !== undefined;
+}

@@ -1,0 +1,53 @@
+import { type Census, tallyOf } from './census.ts';
+import type { RecordedCause } from './gang.ts';
+import { findLoss, isUnwanted, type Loss } from './loss.ts';
+import { isUnplaced } from './member.ts';
+import { type Outcome, outcomeOf } from './outcome.ts';
+
+/**
+ * Where a gang is in its life, by its pods. It is `Waiting` for pods or for room, `Starting` once enough pods are
+ * placed, `Running` while it has all that it needs, `Down` when it has lost that, and `Ended` when it has an outcome.
+ */
+export type Stage = 'Waiting' | 'Starting' | 'Running' | 'Down' | 'Ended';
+
+/** What causes and findings are made from. */
+export interface Facts extends Census {
+  readonly outcome: Outcome;
+  readonly stage: Stage;
+  /** Undefined for a gang that runs or has succeeded. */
+  readonly loss: Loss | undefined;
+  /** The observer's record, unless the pods show that it is out of date. */
+  readonly recordedCause: RecordedCause | undefined;
+}
+
+function currentRecord({ evidence, shortfall }: Census, outcome: Outcome, loss: Loss | undefined) {
+  const recorded = evidence.recordedCause;
+  if (recorded === undefined || (shortfall === undefined && outcome !== 'Failed')) return undefined;
+  // A disruption goes on, whatever else is lost, until the gang has had its quorum again.
+  const isOutdated =
+    loss !== undefined && loss.lostAt > recorded.at && (loss.brokeQuorum || !recorded.isDisruption);
+  return isOutdated ? undefined : recorded;
+}
+
+function isPlaced(census: Census): boolean {
+  const placed = census.live.filter((member) => !isUnplaced(member));
+  const successes = census.members.filter(({ state }) => state === 'succeeded');
+  return placed.length > 0 && tallyOf(census, [...placed, ...successes]).shortfall() === undefined;
+}
+
+export function factsOf(census: Census): Facts {
+  const outcome = outcomeOf(census);
+  // Successes alone can fill the quorum while the rest of the pods get nowhere.
+  const isRunning =
+    census.shortfall === undefined && census.counts.running > 0 && census.podGroup.origin !== 'missing';
+  const loss = outcome === 'Succeeded' || (isRunning && outcome === null) ? undefined : findLoss(census);
+  const recordedCause = currentRecord(census, outcome, loss);
+  const isDown = recordedCause?.isDisruption ?? (loss !== undefined && isUnwanted(loss));
+
+  let stage: Stage;
+  if (outcome !== null) stage = 'Ended';
+  else if (isRunning) stage = 'Running';
+  else if (isDown) stage = 'Down';
+  else stage = isPlaced(census) ? 'Starting' : 'Waiting';
+  return { ...census, outcome, stage, loss, recordedCause };
+}
