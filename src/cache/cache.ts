@@ -21,7 +21,7 @@ import { type Queue, readQueue } from '../model/queue.ts';
 import { type PodGroupRef, podGroupKey, podGroupRefOf } from '../model/ref.ts';
 import { type Arrival, arrivalOf } from './arrival.ts';
 import { MEMORY_MS } from './deleted-pods.ts';
-import { byTime, evidenceIn, isEvidence, type PodGroupEvent, readEvent } from './events.ts';
+import { Events, evidenceIn } from './events.ts';
 import { type Filter, isMatch } from './filter.ts';
 import type { CachedGang, StoredPodGroup } from './gang.ts';
 import { keyedStore } from './keyed-store.ts';
@@ -64,7 +64,7 @@ function impliedPodGroup(
 }
 
 export class Cache {
-  /** Counts the changes. */
+  /** Counts the changes of pods and PodGroups. */
   version = 0;
   /** The lists of PodGroups that it holds in full. Only within those is an absent one known not to exist. */
   listed: Filter[] = [];
@@ -72,6 +72,7 @@ export class Cache {
   hasQueues = false;
   readonly clock: Clock;
   readonly pods: Pods;
+  readonly events: Events;
 
   readonly #options: CacheOptions;
   readonly #entries = new Map<string, Entry>();
@@ -80,14 +81,13 @@ export class Cache {
   readonly #nodes = new Map<string, Node>();
   #trustsNodes = true;
   readonly #queues = new Map<string, Queue>();
-  /** By the namespace and name of their PodGroup, and then by their own key. */
-  readonly #events = new Map<string, Map<string, PodGroupEvent>>();
   readonly #podGroupStores = new Map<Dialect, Store>();
 
   constructor(options: CacheOptions = {}) {
     const { only } = options;
     this.#options = options;
     this.clock = options.clock ?? steadyClock();
+    this.events = new Events(options.detailedNames);
     this.pods = new Pods({
       clock: this.clock,
       isKept: (ref) => only === undefined || isMatch(only, ref),
@@ -116,19 +116,6 @@ export class Cache {
     keyOf: nameOf,
     put: (name, object) => this.#queues.set(name, readQueue(object)),
     remove: (name) => this.#queues.delete(name),
-  });
-
-  readonly events = keyedStore({
-    keyOf: (object) => {
-      const { namespace, name } = namesOf({ metadata: isRecord(object) && object.involvedObject });
-      return `${namespace}/${name}\n${namesOf(object).uid ?? nameOf(object)}`;
-    },
-    put: (key, object) => {
-      const event = readEvent(object);
-      const isShown = this.#options.detailedNames?.includes(event?.involvedObject.name ?? '');
-      if (event !== undefined && (isShown || isEvidence(event))) this.#setEvent(key, event);
-    },
-    remove: (key) => this.#setEvent(key, undefined),
   });
 
   podGroups(dialect: Dialect): Store {
@@ -178,25 +165,17 @@ export class Cache {
     if (entry === undefined) return undefined;
     const { ref, stored, lastRead } = entry;
     const members = this.pods.membersOf(key);
-    const pods = () => members.filter((member) => !isGone(member));
-    const podGroup =
-      stored === undefined
-        ? impliedPodGroup(ref, pods(), this.#wasListed(ref))
-        : stored.ok
-          ? stored.value
-          : undefined;
-    // An earlier PodGroup of this name had another uid.
-    const events = [...(this.#events.get(`${ref.namespace}/${ref.name}`)?.values() ?? [])]
-      .filter(({ involvedObject: { uid } }) => !uid || !lastRead?.uid || uid === lastRead.uid)
-      .sort(byTime);
+    const pods = stored === undefined ? members.filter((member) => !isGone(member)) : undefined;
+    const implied = pods && impliedPodGroup(ref, pods, this.#wasListed(ref));
+    const podGroup = stored?.ok ? stored.value : implied;
+    const events = this.events.about(ref, lastRead?.uid);
     const evidence: Evidence = {
       ...evidenceIn(events),
       queues: this.hasQueues ? this.#queues : undefined,
       findGang: this.#findGang,
       findNamesake: this.#findNamesake,
     };
-    const formerPodGroup =
-      lastRead ?? (podGroup?.origin === 'pods' ? undefined : impliedPodGroup(ref, members, false));
+    const formerPodGroup = lastRead ?? impliedPodGroup(ref, members, false);
     return { key, ref, stored, podGroup, formerPodGroup, members, evidence, events };
   }
 
@@ -286,15 +265,5 @@ export class Cache {
     entry.stored = stored;
     entry.lastRead = podGroup;
     this.#options.onPodGroup?.(key, stored, arrival);
-  }
-
-  #setEvent(key: string, event: PodGroupEvent | undefined): void {
-    const [subject = ''] = key.split('\n');
-    const events = this.#events.get(subject) ?? new Map<string, PodGroupEvent>();
-    if (event === undefined) events.delete(key);
-    else events.set(key, event);
-    if (events.size === 0) this.#events.delete(subject);
-    else this.#events.set(subject, events);
-    this.version++;
   }
 }

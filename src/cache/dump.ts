@@ -38,7 +38,7 @@ function storeFor(cache: Cache, { apiVersion, kind }: z.infer<typeof headSchema>
   if (kind === 'Queue') return dialect?.queues && cache.queues;
   if (kind === 'Node') return apiVersion === 'v1' ? cache.nodes : undefined;
   if (kind === 'Pod') return cache.pods;
-  return kind === 'Event' ? cache.events : undefined;
+  return kind === 'Event' ? cache.events.store : undefined;
 }
 
 /** The dialects whose PodGroups the pods need. */

@@ -22,7 +22,7 @@ export interface CachedGang {
   readonly stored: StoredPodGroup | undefined;
   /** What defines the gang now: a PodGroup that can be read, or else the one that its pods imply. */
   readonly podGroup: PodGroup | undefined;
-  /** What last defined it, for when nothing does. */
+  /** What last defined it. That outlasts its PodGroup, or the pods that declared it. */
   readonly formerPodGroup: PodGroup | undefined;
   readonly members: readonly Member[];
   readonly evidence: Evidence;

@@ -114,7 +114,7 @@ export async function fillFromCluster(
     listPartners(cluster, cache, gangs, filter).catch(unlessForbidden('Partner gangs')),
     listQueues(cluster, cache, gangs).catch(unlessForbidden('Queues')),
     listNodes(cluster, cache, gangs, drainedNodes).catch(unlessForbidden('Nodes')),
-    listInto(cluster, eventsFor(filter), cache.events).catch(
+    listInto(cluster, eventsFor(filter), cache.events.store).catch(
       filter.names === undefined ? unlessForbidden('Events') : leaveOut('Events'),
     ),
   ]);

@@ -38,14 +38,16 @@ export class Watches {
 
   constructor(cluster: Cluster, cache: Cache, options: WatchesOptions) {
     const { dialects, namespace, names, renewMs, isObserver } = options;
+    // The observer also reports pods that name a PodGroup whose CRD is not installed.
+    const isListed = (dialect: Dialect) => {
+      const { hasListed, isServed, refusal } = this.#podGroups.get(dialect) ?? {};
+      return refusal === undefined && (isObserver ? hasListed : isServed);
+    };
     const follow = (selection: Selection, store: Store, isOptional: boolean) => {
       const onStatus = (reflector: Reflector) => {
         // What may be listed but not watched would never change again.
         if (reflector.state === 'forbidden') store.retain(new Set());
-        const listed = dialects.filter(
-          (dialect) => this.#podGroups.get(dialect)?.hasListed && !this.#podGroups.get(dialect)?.refusal,
-        );
-        cache.listed = [{ dialects: listed, namespace, names }];
+        cache.listed = [{ dialects: dialects.filter(isListed), namespace, names }];
         cache.hasQueues = queues.length > 0 && queues.every(({ state }) => state === 'fresh');
         cache.trustNodes(!hasFailed(nodes));
         cache.version++;
@@ -77,7 +79,7 @@ export class Watches {
     const queues = dialects
       .flatMap((dialect) => queuesOf(dialect) ?? [])
       .map((resource) => follow({ resource }, cache.queues, true));
-    const events = isObserver ? [] : [follow(eventsFor(options), cache.events, true)];
+    const events = isObserver ? [] : [follow(eventsFor(options), cache.events.store, true)];
     this.#evidence = [nodes, ...queues, ...events];
   }
 

@@ -21,6 +21,7 @@ export interface Assessment extends Facts {
 function healthOf({ podGroup, outcome, stage, isPhaseWrong }: Facts): Health {
   if (podGroup.isBeingDeleted) return 'Terminating';
   if (outcome !== null) return outcome === 'Failed' ? 'Failed' : 'Current';
+  if (podGroup.origin === 'missing') return 'InProgress';
   const { dialect, state } = podGroup;
   // The phase says that the work is over once minMember pods have succeeded, though others may still run.
   const isFinishing = isOverPhase(dialect, state.phase) && !isPhaseWrong;

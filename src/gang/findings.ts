@@ -100,6 +100,7 @@ const CHECKS: Readonly<Record<Exclude<FindingType, 'Flapping'>, (facts: Facts) =
   PartialGang(facts) {
     const { podGroup, counts, shortfall, outcome } = facts;
     if (counts.running === 0 || shortfall === undefined || outcome === 'Succeeded') return undefined;
+    if (podGroup.origin === 'missing') return undefined;
     const parts = describeParts(shortfall);
     const message = lacksMembers(shortfall)
       ? `${counts.running} of ${podGroup.state.minMember} members run, ${parts ? `and ${parts}` : 'too few for the quorum'}`

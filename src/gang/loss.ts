@@ -5,24 +5,21 @@ import { groupBy } from '../common/group-by.ts';
 import { earliest, latest, wholeSeconds } from '../common/time.ts';
 import { type PodGroupRef, podGroupKey } from '../model/ref.ts';
 import { type Resources, sumResources } from '../model/resources.ts';
+import { type Aftermath, aftermathOf } from './aftermath.ts';
 import { blame, firstLost, reasonPriority, stoppedAt } from './causes/blame.ts';
 import { type Cause, memberCause } from './causes/cause.ts';
 import { type Census, tallyOf } from './census.ts';
-import { countsForQuorum, hasEnded, isGone, isLive, isLost, type Member } from './member.ts';
+import { countsForQuorum, hasEnded, isGone, isLost, type Member } from './member.ts';
 import { isSpecificReason } from './pod/termination.ts';
-import { isNeededFor, lacksMembers } from './quorum.ts';
+import { isNeededFor, isOnlyStarved } from './quorum.ts';
 
 /** A controller replaces a pod within this time. A Job waits for 6 minutes at most. */
 const REPLACEMENT_MS = 10 * MINUTE;
-/** A pod that comes this soon after the last one went shows that the gang was not meant to stop. */
-const PROMPT_REPLACEMENT_MS = 2 * SECOND;
 /** A controller that restarts a job for one lost pod deletes the rest within this time. */
 const TEARDOWN_MS = 5 * SECOND;
-/** And one whose job has ended on its launcher, within this time. */
-const CLEAN_UP_MS = MINUTE;
 
 /** Plain data, which the tracker keeps. */
-export interface Loss {
+export interface Loss extends Aftermath {
   readonly cause: Cause;
   /** The `reasonPriority` of the cause. */
   readonly priority: number;
@@ -37,14 +34,6 @@ export interface Loss {
   readonly requests: Resources;
   /** Whether pods were only deleted, as they are when a job ends, is suspended or is cancelled. */
   readonly isPlainDeletion: boolean;
-  /** Whether a member had just succeeded, as a launcher does before its workers are deleted. */
-  readonly followsSuccess: boolean;
-  /** Whether members that ran then have not been deleted, and whether a new one came as the old ones went. */
-  readonly hasSurvivors: boolean;
-  readonly hasReplacement: boolean;
-  /** When a member was last deleted, and when one last stopped or went. */
-  readonly lastDeletionAt: number;
-  readonly lastChangeAt: number;
 }
 
 /** Goes back through the members' starts and stops until the gang has its quorum. Gives the stops of that second. */
@@ -85,82 +74,52 @@ function isLongReplaced({ live, shortfall, lacksPods }: Census): (member: Member
     stoppedAt(member) < waitingSince - REPLACEMENT_MS;
 }
 
-function followsSuccess(members: readonly Member[], lostAt: number): boolean {
-  const successes = members.filter(
-    ({ state, since }) => state === 'succeeded' && wholeSeconds(since) <= lostAt,
-  );
-  const succeededAt = latest(successes.map(({ since }) => since));
-  if (succeededAt === undefined || succeededAt < lostAt - CLEAN_UP_MS) return false;
-  return !members.some(({ startedAt = 0 }) => startedAt > succeededAt && startedAt <= lostAt);
-}
-
 function idOf(podGroup: PodGroupRef, { termination, node, lostAt, uid, name, restartCount }: Member): string {
   return termination === 'NodeLost'
     ? `${podGroupKey(podGroup)}/${node}/${lostAt ?? uid}`
     : `${uid ?? name}/${restartCount}`;
 }
 
-function describeLoss(
-  { podGroup, members, live, shortfall }: Census,
-  first: Member,
-  brokeQuorum: boolean,
-): Loss {
+/** A spare that was lost just before the rest were deleted: its controller has restarted the job for it. */
+function lostSpare({ members }: Census, lostAt: number): Member | undefined {
+  const isJustBefore = (at: number) => at < lostAt && at >= lostAt - TEARDOWN_MS;
+  const specific = members.filter((member) => isLost(member) && isSpecificReason(member.termination));
+  return firstLost(specific.filter((member) => isJustBefore(stoppedAt(member))));
+}
+
+function describeLoss(census: Census, first: Member, brokeQuorum: boolean): Loss {
+  const { podGroup, members, live, shortfall } = census;
   const lostAt = stoppedAt(first);
   const lost = members.filter((member) => isLost(member) && stoppedAt(member) >= lostAt);
-  const ran = [...lost, ...members.filter(({ state }) => state === 'running')].filter(
+  const ran = [...lost, ...live.filter(({ state }) => state === 'running')].filter(
     ({ startedAt }) => startedAt !== undefined && wholeSeconds(startedAt) <= lostAt,
   );
-  // Spark also deletes executors that it does not need, and may starve when it later asks for more.
-  const isStarved = shortfall !== undefined && !lacksMembers(shortfall);
-  const hasSurvivors = !isStarved && ran.some((member) => !member.isDeleted && !isGone(member));
-  const isAfterSuccess = followsSuccess(members, lostAt);
+  const aftermath = aftermathOf(census, lostAt, lost, ran);
 
   const isDeletion = !isSpecificReason(first.termination);
-  const isLostSpare = (member: Member) =>
-    isLost(member) &&
-    isSpecificReason(member.termination) &&
-    stoppedAt(member) < lostAt &&
-    stoppedAt(member) >= lostAt - TEARDOWN_MS;
-  const spare =
-    isDeletion && !hasSurvivors && !isAfterSuccess ? firstLost(members.filter(isLostSpare)) : undefined;
+  const mayBeRestart = isDeletion && !aftermath.hasSurvivors && !aftermath.followsSuccess;
+  const spare = mayBeRestart ? lostSpare(census, lostAt) : undefined;
   const blamed = spare ?? blame(first, lost);
   // A drain may delete pods instead of evicting them. It deletes none on other nodes, as the end of a job does.
-  const deleted = lost.filter(({ termination }) => !isSpecificReason(termination));
-  const isDrain = !isAfterSuccess && deleted.every(({ statedReason }) => statedReason !== undefined);
+  const isDrain =
+    !aftermath.followsSuccess &&
+    lost.every((each) => each.statedReason || isSpecificReason(each.termination));
 
-  const firstChange = (some: readonly Member[]) => earliest(some.map((member) => member.changedAt)) ?? 0;
-  const starvedAt = isStarved ? firstChange(live.filter(({ state }) => state === 'waiting')) : 0;
-  const changedAt = Math.max(firstChange(lost.filter((member) => stoppedAt(member) === lostAt)), starvedAt);
-  const lastChangeAt = latest(lost.map((member) => member.goneAt ?? member.changedAt)) ?? changedAt;
-  // In a long teardown, members fail for want of their peers before their own turn comes.
-  const deletions = lost.map((member) =>
-    isSpecificReason(member.termination) ? member.goneAt : member.changedAt,
-  );
-  const replacesUntil = lost.some((member) => member.isDeleted && !isGone(member))
-    ? Infinity
-    : lastChangeAt + PROMPT_REPLACEMENT_MS;
-  const survivors = new Set(ran);
-  const isReplacement = (member: Member) => {
-    const { createdAt = 0 } = member;
-    return isLive(member) && !survivors.has(member) && createdAt >= lostAt && createdAt <= replacesUntil;
-  };
+  const firstChange = (some: readonly Member[]) => earliest(some.map(({ changedAt }) => changedAt)) ?? 0;
+  // A gang starves only from when pods wait.
+  const starvedAt = isOnlyStarved(shortfall)
+    ? firstChange(live.filter(({ state }) => state === 'waiting'))
+    : 0;
   return {
-    cause: memberCause(
-      blamed,
-      lost.filter((member) => member !== blamed),
-    ),
+    ...aftermath,
+    cause: memberCause(blamed, lost),
     priority: reasonPriority(blamed),
     id: idOf(podGroup, spare ?? first),
     lostAt,
-    changedAt,
+    changedAt: Math.max(firstChange(lost.filter((member) => stoppedAt(member) === lostAt)), starvedAt),
     brokeQuorum,
     requests: sumResources(ran.map(({ requests }) => requests)),
     isPlainDeletion: isDeletion && spare === undefined && !isDrain,
-    followsSuccess: isAfterSuccess,
-    hasSurvivors,
-    hasReplacement: members.some(isReplacement),
-    lastDeletionAt: latest(deletions) ?? changedAt,
-    lastChangeAt,
   };
 }
 

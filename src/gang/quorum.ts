@@ -71,13 +71,16 @@ function driverParts(lead: Lead | undefined): Part[] {
 }
 
 /** With a `minMember` of 1, as Spark has, the driver alone makes the quorum and `minResources` holds the real minimum. */
-export function requirementsOf(podGroup: PodGroup, waiting: readonly Member[], lead?: Lead): Requirements {
+export function requirementsOf(podGroup: PodGroup, live: readonly Member[], lead?: Lead): Requirements {
   const { state, minRequests, subGroupPolicy } = podGroup;
+  const waiting = live.filter((member) => member.state === 'waiting');
   const resources = Object.entries(state.minMember > 1 ? {} : minRequests)
     .filter(([name]) => waiting.some(({ requests }) => amountOf(requests, name) > 0))
     .map(([name, needs]) => ({ name, needs }));
   const parts = [...taskParts(podGroup), ...subGroupPolicy.map(subGroupPart), ...driverParts(lead)];
-  return { members: quorumOf(state), parts, resources };
+  // A PodGroup that does not exist gives no minimum, so every pod that names it is taken to be needed.
+  const members = quorumOf(podGroup.origin === 'missing' ? { minMember: live.length } : state);
+  return { members, parts, resources };
 }
 
 /** Amounts hold thousandths, and sums of them are not exact. */
@@ -138,6 +141,10 @@ export class Tally {
 /** Whether it lacks members, and not only resources. */
 export function lacksMembers(shortfall: Shortfall | undefined): boolean {
   return shortfall !== undefined && (shortfall.has < shortfall.needs || shortfall.parts.length > 0);
+}
+
+export function isOnlyStarved(shortfall: Shortfall | undefined): boolean {
+  return shortfall !== undefined && !lacksMembers(shortfall);
 }
 
 /** When a part is short, only its own members can be what the gang lacks. */

@@ -38,8 +38,7 @@ function isPlaced(census: Census): boolean {
 export function factsOf(census: Census): Facts {
   const outcome = outcomeOf(census);
   // Successes alone can fill the quorum while the rest of the pods get nowhere.
-  const isRunning =
-    census.shortfall === undefined && census.counts.running > 0 && census.podGroup.origin !== 'missing';
+  const isRunning = census.shortfall === undefined && census.counts.running > 0;
   const loss = outcome === 'Succeeded' || (isRunning && outcome === null) ? undefined : findLoss(census);
   const recordedCause = currentRecord(census, outcome, loss);
   const isDown = recordedCause?.isDisruption ?? (loss !== undefined && isUnwanted(loss));

@@ -191,7 +191,8 @@ export class Reflector {
     if (error.code !== 403) {
       this.#mayHaveRestarted = true;
       this.#refusedSince = undefined;
-      return !this.hasListed && (isUnanswered(error) || !isTransient(error));
+      const wasNeverAnswered = !this.hasListed && this.refusal === undefined;
+      return wasNeverAnswered && (isUnanswered(error) || !isTransient(error));
     }
     this.#refusedSince ??= performance.now();
     const isInDoubt = this.#mayHaveRestarted && this.refusal === undefined;

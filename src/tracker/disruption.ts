@@ -5,8 +5,17 @@ import { countedResources } from '../gang/counted-resources.ts';
 import { isUnwanted } from '../gang/loss.ts';
 import { isClusterDisruption } from '../gang/pod/termination.ts';
 import { isOverPhase } from '../model/phase.ts';
-import type { Disruption, GangRecord } from './record.ts';
-import { type GangState, infoOf, type Look, type OpenDisruption, type Settings, type Step } from './state.ts';
+import type { GangRecord } from './record.ts';
+import {
+  type GangState,
+  infoOf,
+  type Look,
+  type OpenDisruption,
+  type Report,
+  type Settings,
+  type Step,
+  type SyncState,
+} from './state.ts';
 import {
   ACCOUNTING_MS,
   LOSS_SETTLE_MS,
@@ -48,14 +57,18 @@ function looksOver({ podGroup, counts, outcome }: Assessment): boolean {
   return counts.waiting === 0 && (outcome !== null || isOverPhase(podGroup.dialect, podGroup.state.phase));
 }
 
+/** A gang that ended during a gap in the watch was down until the last sign that we have of it, and not until now. */
+function endedAt({ at, report }: OpenDisruption, { assessment, now }: GangLook, sync: SyncState): number {
+  const knownUntil = report?.accountedUntil ?? at;
+  return sync.since > knownUntil ? Math.min(Math.max(knownUntil, assessment.podGroup.changedAt), now) : now;
+}
+
 /** Ends it as not recovered when the gang has ended, or the time is up. */
-function giveUp(
-  known: OpenDisruption,
-  { assessment, sync, now, settings }: GangLook,
-  isReported: boolean,
-): OpenDisruption {
+function giveUp(known: OpenDisruption, look: GangLook, isReported: boolean): OpenDisruption {
+  const { assessment, sync, now, settings } = look;
   if (known.end !== undefined || sync === undefined) return known;
-  const open = { ...known, overSince: looksOver(assessment) ? (known.overSince ?? now) : undefined };
+  const overSince = looksOver(assessment) ? (known.overSince ?? endedAt(known, look, sync)) : undefined;
+  const open = { ...known, overSince };
   const deadline = open.at + settings.recoveryTimeout;
   const ended = { ...open, end: { at: Math.min(open.overSince ?? now, deadline), isRecovered: false } };
   if (now >= deadline) return ended;
@@ -75,58 +88,44 @@ function isAlarming({ overSince, end, loss: { cause } }: OpenDisruption): boolea
   return isClusterDisruption(cause.member?.termination) || (end?.isRecovered ?? overSince === undefined);
 }
 
-function disruptionOf({ gang, at, loss, report }: OpenDisruption, settings: Settings): Disruption {
-  const requests = countedResources(loss.requests, settings.resource);
-  return { id: loss.id, at, gang, cause: loss.cause, isRevised: report?.isRevised, requests };
+/** For one that was resumed, an earlier observer has accounted for the time until now, and written the Event. */
+function firstReport(open: OpenDisruption, state: GangState, now: number): Report {
+  const { loss, at, gang, isResumed } = open;
+  const eventRecordedFor = isResumed || willTell(state, open) ? (gang.uid ?? '') : undefined;
+  return { cause: loss.cause, accountedUntil: isResumed ? now : at, eventRecordedFor };
 }
 
 /** Adds to `records` what there is to say about a disruption. */
-function report(
-  open: OpenDisruption,
-  state: GangState,
-  look: GangLook,
-  records: GangRecord[],
-): OpenDisruption['report'] {
+function report(open: OpenDisruption, state: GangState, look: GangLook, records: GangRecord[]): Report {
   const { assessment, now, sync, settings } = look;
-  const {
-    end,
-    isResumed = false,
-    loss: { cause },
-  } = open;
+  const { at, end, loss, isResumed = false } = open;
+  const { id, cause } = loss;
   const exists = !assessment.podGroup.isBeingDeleted && end?.isRecovered !== false;
   const gang = exists ? infoOf(assessment.podGroup) : open.gang;
   const uid = gang.uid ?? '';
 
-  const former = open.report?.cause;
-  const isRevision =
-    former !== undefined && (former.reason !== cause.reason || former.member?.name !== cause.member?.name);
-  // An earlier observer has accounted for the time until now, and written the Event.
-  const first = {
-    accountedUntil: isResumed ? now : open.at,
-    eventRecordedFor: isResumed || willTell(state, open) ? (open.gang.uid ?? '') : undefined,
-  };
-  const next = {
-    ...(open.report ?? first),
-    cause,
-    ...(isRevision && { isRevised: true, eventRecordedFor: undefined, hasAlarmed: false }),
-  };
-  const disruption = disruptionOf({ ...open, report: next }, settings);
-  if (former === undefined) records.push({ kind: 'disruption', gang: open.gang, disruption, isResumed });
-  else if (isRevision) records.push({ kind: 'revision', gang: open.gang, disruption, former });
+  const known = open.report ?? firstReport(open, state, now);
+  const former = known.cause;
+  const isRevision = former.reason !== cause.reason || former.member?.name !== cause.member?.name;
+  let next: Report = isRevision ? { cause, accountedUntil: known.accountedUntil, isRevised: true } : known;
+  const requests = countedResources(loss.requests, settings.resource);
+  const disruption = { id, at, gang: open.gang, cause, isRevised: next.isRevised, requests };
+  if (open.report === undefined) records.push({ kind: 'disruption', gang, disruption, isResumed });
+  if (isRevision) records.push({ kind: 'revision', gang, disruption, former });
 
   if (!next.hasAlarmed && isAlarming(open)) {
-    records.push({ kind: 'alarm', gang, at: open.at, cause });
-    next.hasAlarmed = true;
+    records.push({ kind: 'alarm', gang, at, cause });
+    next = { ...next, hasAlarmed: true };
   }
   if (exists && next.eventRecordedFor !== uid) {
     records.push({ kind: 'quorum-lost', gang, cause });
-    next.eventRecordedFor = uid;
+    next = { ...next, eventRecordedFor: uid };
   }
   // Time is not counted while the gang may have ended or recovered unseen. It is added later if it has not.
   const until = end?.at ?? open.overSince ?? sync?.lastSyncAt ?? 0;
   if (until > next.accountedUntil) {
     records.push({ kind: 'downtime', gang, disruption, ms: until - next.accountedUntil });
-    next.accountedUntil = until;
+    next = { ...next, accountedUntil: until };
   }
   if (end !== undefined) records.push({ kind: 'recovery', gang, disruption, ...end });
   return next;
@@ -143,8 +142,9 @@ export function advanceDisruptions(state: GangState, look: Look): Step {
   const disruptions = state.disruptions.filter(isNeeded).map((known) => {
     if (known.isClosed) return known;
     const settled = settle(known, look);
-    const isReported = settled.report !== undefined || (settled.isSettled && isDisruption(settled, gangLook));
-    const open = giveUp(settled, gangLook, Boolean(isReported));
+    const isReported =
+      settled.report !== undefined || (settled.isSettled === true && isDisruption(settled, gangLook));
+    const open = giveUp(settled, gangLook, isReported);
     const isClosed = open.isSettled && open.end !== undefined;
     return { ...open, isClosed, report: isReported ? report(open, state, gangLook, records) : undefined };
   });

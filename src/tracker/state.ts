@@ -46,6 +46,16 @@ export interface Look {
   readonly isLast?: boolean;
 }
 
+/** How far a disruption has been reported. */
+export interface Report {
+  readonly cause: Cause;
+  readonly isRevised?: boolean;
+  readonly accountedUntil: number;
+  readonly hasAlarmed?: boolean;
+  /** The uid of the last PodGroup that has an Event with the cause. */
+  readonly eventRecordedFor?: string;
+}
+
 /** A gang that ran has lost its quorum. That may still turn out to be the end of its job. */
 export interface OpenDisruption {
   /** As it was then. */
@@ -60,15 +70,8 @@ export interface OpenDisruption {
   readonly isResumed?: boolean;
   /** Whether it has waited for its evidence. */
   readonly isSettled?: boolean;
-  /** How far it has been reported. Undefined until it is known to be a disruption. */
-  readonly report?: {
-    readonly cause: Cause;
-    readonly isRevised?: boolean;
-    readonly accountedUntil: number;
-    readonly hasAlarmed?: boolean;
-    /** The uid of the last PodGroup that has an Event with the cause. */
-    readonly eventRecordedFor?: string;
-  };
+  /** Undefined until it is known to be a disruption. */
+  readonly report?: Report;
   /** Since when the gang has looked ended, if it does. */
   readonly overSince?: number;
   readonly end?: { readonly at: number; readonly isRecovered: boolean };

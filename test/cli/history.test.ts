@@ -1,11 +1,13 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ACTIVE_CHARACTER } from '../support/arbitraries.ts';
+import { cliInProcess } from '../support/gang-commands.ts';
 import { disruptionLines, NIGHT } from '../support/observer-log.ts';
 import { saved } from '../support/paths.ts';
 import { cli } from '../support/processes.ts';
 
-const history = (lines, ...args) => cli(['history', '-f', '-', ...args], { input: lines.join('\n') });
+const history = (lines, ...args) => cliInProcess(['history', '-f', saved(lines.join('\n')), ...args]);
+const piped = (lines, ...args) => cli(['history', '-f', '-', ...args], { input: lines.join('\n') });
 
 test('one gang is a timeline that ends in its cost', async () => {
   const { code, stdout } = await history(NIGHT, 'train');
@@ -22,7 +24,7 @@ ml/train (volcano, queue research, owner Job/train)
 
 test('the JSON joins a disruption and its recovery across files, one of them gzipped', async () => {
   const files = [saved(NIGHT.slice(5).join('\n')), saved(gzipSync(NIGHT.slice(0, 5).join('\n')))];
-  const { stdout, stderr } = await cli([
+  const { stdout, stderr } = await cliInProcess([
     'history',
     '-n',
     'ml',
@@ -63,7 +65,7 @@ test('a quiet log is told from one that is gone', async () => {
     stdout: expect.stringContaining('No disruptions in namespace "other"'),
   });
   expect(quiet.stdout).toContain('nothing is known of the time before');
-  expect(await history(['not a log'])).toMatchObject({
+  expect(await piped(['not a log'])).toMatchObject({
     code: 2,
     stdout: '',
     stderr: expect.stringContaining("no line of the observer's log in <stdin>"),
@@ -77,7 +79,7 @@ test("a damaged record is named and costs only itself, and users' text stays tex
     cause: '\u001b[2J',
     message: 'a\u009b31m',
   });
-  const { code, stdout, stderr } = await history([NIGHT[2].slice(0, 120), ...hostile], 'train');
+  const { code, stdout, stderr } = await piped([NIGHT[2].slice(0, 120), ...hostile], 'train');
   expect([code, stderr]).toEqual([0, 'warning: <stdin>:1: a record is passed over: it is not valid JSON\n']);
   expect(stdout).toContain('1 disruption, 60 s down');
   expect(stdout).not.toMatch(ACTIVE_CHARACTER);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { ACTIVE_CHARACTER, HOSTILE } from '../support/arbitraries.ts';
+import { cliInProcess } from '../support/gang-commands.ts';
 import { SHARED, saved } from '../support/paths.ts';
 import { node, POD, pod } from '../support/pods.ts';
 import { cli, startCli } from '../support/processes.ts';
@@ -14,12 +15,12 @@ const DUMP = list(
   pod({ name: 'w-1', status: POD.running }),
   podGroup({ namespace: 'other', status: running() }),
 );
-const status = (dump, ...args) => cli(['status', '-f', saved(dump), '--grace=0s', ...args]);
+const status = (dump, ...args) => cliInProcess(['status', '-f', saved(dump), '--grace=0s', ...args]);
 const findingsIn = ({ stdout }) =>
   JSON.parse(stdout).flatMap(({ findings }) => findings.map(({ type }) => type));
 
 test('a dump is shown whole, membership ends at the namespace, and a finding is exit code 1', async () => {
-  const { code, stdout, stderr } = await status(DUMP);
+  const { code, stdout, stderr } = await cli(['status', '-f', saved(DUMP), '--grace=0s']);
   expect([code, stderr]).toEqual([1, '']);
   expect(stdout).toMatch(/^ml +train +Running +2\/2 +Current/m);
   expect(stdout).toMatch(/^other +train +Running +0\/2 +InProgress .*RunningWithoutMembers/m);
@@ -109,7 +110,7 @@ test.for(['table', 'wide', 'json', 'yaml'])('hostile text stays text in %s outpu
 test.for(SHARED ? ['cases/cluster-dump.json'] : [])(
   'the recorded %s has one finding, since its queued PodGroups reserve nothing',
   async (name) => {
-    const result = await cli(['status', '-f', join(SHARED, name), '--grace', '0s', '-o', 'json']);
+    const result = await cliInProcess(['status', '-f', join(SHARED, name), '--grace', '0s', '-o', 'json']);
     expect(findingsIn(result)).toEqual(['RunningWithoutMembers']);
   },
 );
@@ -174,11 +175,11 @@ describe("kubectl's habits", () => {
   });
 
   test('yaml holds what json does, and name is what kubectl takes', async () => {
-    const [json, yaml, name] = await Promise.all(
-      ['json', 'yaml', 'name'].map((format) => status(GANGS, 'partial', '-o', format)),
-    );
+    const as = (format) => status(GANGS, 'partial', '-o', format);
+    const [json, yaml, name] = [await as('json'), await as('yaml'), await as('name')];
     expect(JSON.parse(json.stdout)).toMatchObject([
       {
+        stage: 'Waiting',
         requests: { 'nvidia.com/gpu': 16 },
         allocated: { 'nvidia.com/gpu': 8 },
         idle: { 'nvidia.com/gpu': 8 },

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.ts';
+import { cliInProcess } from '../support/gang-commands.ts';
 import { startObserver } from '../support/guard.ts';
 import { saved } from '../support/paths.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
@@ -16,8 +17,8 @@ beforeAll(async () => {
 });
 
 const inMl = (as) => ({ env: { KUBECONFIG: plane.kubeconfig(as, { namespace: 'ml' }) } });
-const reportOn = async ({ name }) =>
-  JSON.parse((await cli(['status', name, '-o', 'json'], inMl())).stdout)[0];
+const inProcess = (...args) => cliInProcess([...args, '--kubeconfig', inMl().env.KUBECONFIG]);
+const reportOn = async ({ name }) => JSON.parse((await inProcess('status', name, '-o', 'json')).stdout)[0];
 
 /** Gives a user a Role in `ml`. */
 async function grant(user, apiGroups, resources, verbs) {
@@ -112,7 +113,7 @@ describe('status', () => {
     const [, last] = await createPods(plane, group, POD.succeeded, POD.running);
     await end(last);
     expect(await reportOn(group)).toMatchObject({ health: 'Failed', outcome: 'Failed', reason });
-    expect(await cli(['wait', group.name, '--for=succeeded'], inMl())).toMatchObject({
+    expect(await inProcess('wait', group.name, '--for=succeeded')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining(`failed: ${reason}: pod ${last.name}`),
     });
@@ -121,7 +122,7 @@ describe('status', () => {
   test('and wait both keep the success of a group whose pods were cleaned up', async () => {
     const group = await createGroup({ status: finished });
     expect(await reportOn(group)).toMatchObject({ health: 'Current', outcome: 'Succeeded' });
-    expect((await cli(['wait', group.name, '--for=succeeded', '--timeout=0'], inMl())).code).toBe(0);
+    expect((await inProcess('wait', group.name, '--for=succeeded', '--timeout=0')).code).toBe(0);
   });
 
   test('takes a dead node from the Node, and says the same without it to one who may read one dialect', async () => {
@@ -137,7 +138,7 @@ describe('status', () => {
       ['pods', 'podgroups', 'events'],
       ['list', 'watch'],
     );
-    const asUser = (...args) => cli([...args, group.name, '--as=volcano-user'], inMl());
+    const asUser = (...args) => inProcess(...args, group.name, '--as=volcano-user');
     expect(await asUser('status')).toMatchObject({ code: 0, stdout: expect.stringContaining('Current') });
     expect(await asUser('wait', '--for=running')).toMatchObject({ code: 0, stderr: '' });
   });
@@ -216,7 +217,7 @@ describe('wait', () => {
   test('says on a timeout what is missing', async () => {
     const group = await createGroup({ minMember: 4, status: 'Pending' });
     await createPod(plane, group, undefined, { node: null });
-    expect(await cli(['wait', group.name, '--for=running', '--timeout=1s'], inMl())).toMatchObject({
+    expect(await inProcess('wait', group.name, '--for=running', '--timeout=1s')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('timed out after 1s: 0/4 running; 1 not placed; 3 missing'),
     });
@@ -232,7 +233,7 @@ describe('wait', () => {
 
   test('asks for the dialect when two groups share the name', async () => {
     for (const dialect of ['coscheduling', 'volcano']) await createGroup({ dialect, name: 'twin' });
-    expect(await cli(['wait', 'twin', '--for=running'], inMl())).toMatchObject({
+    expect(await inProcess('wait', 'twin', '--for=running')).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('add --dialect'),
     });
@@ -247,8 +248,12 @@ describe('reaching a cluster', () => {
     ['crd-patch', 'coscheduling', '--apply'],
   ])('%s names the cause in one line', async (command) => {
     const server = `https://127.0.0.1:${await freePort()}`;
-    const errorOf = async (flags, options) => {
-      const { code, stderr } = await cli([...command, ...flags], options);
+    const errorOf = async (flags, { env } = {}) => {
+      // With no kubeconfig it has to be a process of its own, which cannot find the developer's.
+      const args = [...command, ...flags];
+      const { code, stderr } = await (env
+        ? cliInProcess([...args, '--kubeconfig', env.KUBECONFIG])
+        : cli(args));
       return `${code} ${stderr}`;
     };
     expect(await errorOf([])).toMatch(/^2 error: no cluster is set.*\n$/);

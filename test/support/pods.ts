@@ -86,7 +86,12 @@ export function node({
 let serial = 0;
 
 /** Makes a pod on a control plane with no kubelet, and gives ways to play the kubelet's part. */
-export async function createPod(plane, group, status, { node, name = `${group.name}-w${serial++}` } = {}) {
+export async function createPod(
+  plane,
+  group,
+  status,
+  { name = `${group.name}-w${serial++}`, ...options } = {},
+) {
   const pods = `/api/v1/namespaces/${group.namespace}/pods`;
   const path = `${pods}/${name}`;
   const member = {
@@ -100,7 +105,7 @@ export async function createPod(plane, group, status, { node, name = `${group.na
       }),
     remove: () => plane.must('DELETE', `${path}?gracePeriodSeconds=0`),
   };
-  await plane.must('POST', pods, pod({ group, name, node }));
+  await plane.must('POST', pods, pod({ group, name, ...options }));
   if (status !== undefined) await member.set(status);
   return member;
 }

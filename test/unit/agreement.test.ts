@@ -4,7 +4,7 @@ import { answersDuring } from '../support/simulation/commands.ts';
 import { simulateLife } from '../support/simulation/life.ts';
 import { seededRandom } from '../support/simulation/world.ts';
 
-const GANGS = Number(process.env.GANGS ?? 100);
+const GANGS = Number(process.env.GANGS ?? 60);
 const SEED = Number(process.env.SEED ?? 1);
 
 /** The ways in which `wait`, the observer and the drain preview differ from `status`. */

@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../../src/common/duration.ts';
+import { assess } from '../../src/gang/assess.ts';
 import { causeAmong } from '../../src/gang/causes/blame.ts';
 import { readMember } from '../../src/gang/member.ts';
 import { podGroupsNamedBy } from '../../src/gang/membership.ts';
+import { dialectNamed } from '../../src/model/dialects.ts';
+import { readPodGroup } from '../../src/model/pod-group.ts';
 import { podGroupKey } from '../../src/model/ref.ts';
 import { disrupted, POD, pod } from '../support/pods.ts';
 import { ago, gang, reportsOnObjects } from '../support/scenes.ts';
-import { running } from '../support/writes.ts';
+import { podGroup, running } from '../support/writes.ts';
 
 const failed = (more) => ({ phase: 'Failed', ...more });
 const deleted = (deletionGracePeriodSeconds, minutesAgo = 0) => ({
@@ -212,4 +215,16 @@ test('a stated reason comes before the members, and no evidence is Unexplained',
   });
   expect((await assessed(scene)).reason).toBe('NonZeroExit');
   expect((await assessed({ ...scene, pods: [] })).reason).toBe('Unexplained');
+});
+
+test.for([
+  [[POD.running, POD.running], { stage: 'Running', health: 'Current', findings: [] }],
+  [[POD.running, POD.exited(1)], { stage: 'Down', findings: [{ type: 'PartialGang' }] }],
+  [[POD.succeeded, POD.exited(1)], { stage: 'Ended', outcome: 'Failed' }],
+])('a PodGroup of an API with no phases and the pods %j is %j', ([statuses, expected]) => {
+  const dialect = { ...dialectNamed('coscheduling'), phases: [] };
+  const members = statuses.map((status, index) => readMember(pod({ name: `w-${index}`, status })));
+  expect(assess({ podGroup: readPodGroup(dialect, podGroup()).value, members, evidence: {} })).toMatchObject(
+    expected,
+  );
 });

@@ -53,3 +53,16 @@ test(
   },
   200 * GANGS,
 );
+
+test("the tracker's state can be saved as JSON and loaded at any time, and says the same", () => {
+  function saveAndLoad({ gangs: { states } }) {
+    for (const [key, state] of states) states.set(key, JSON.parse(JSON.stringify(state)));
+  }
+  for (let seed = 1; seed <= 10; seed++) {
+    const world = simulateLife(seededRandom(seed * 7_654_321));
+    const [unbroken, reloaded] = [undefined, saveAndLoad].map((step) =>
+      observeLife(world, seededRandom(seed), step).records(),
+    );
+    expect(reloaded).toEqual(unbroken);
+  }
+});

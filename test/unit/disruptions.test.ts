@@ -168,6 +168,15 @@ test.for(
       gang.pass(20 * SECOND);
       gang.remove('c');
     },
+    'a launcher that exits 0, with a worker on a node that has a reason'(gang) {
+      gang.setNode({ name: 'node-b', reason: 'Maintenance' });
+      gang.set('a', POD.succeeded);
+      removeAll(gang, POD.running, ['b', 'c']);
+    },
+    'a job that is cancelled, with a pod on a node that has a reason'(gang) {
+      gang.setNode({ name: 'node-a', reason: 'Maintenance' });
+      removeAll(gang);
+    },
     'a job whose PodGroup is deleted before its success is seen'(gang) {
       gang.deletePodGroup();
       gang.pass();
@@ -254,6 +263,68 @@ describe('a disruption', () => {
     removeAll(gang);
     gang.pass(3 * SECOND);
     expect(gang.logged('disruption')).toMatchObject([{ cause: 'OOMKilled', pod: 'spare' }]);
+  });
+
+  test('is put down to a dead node that is noticed after a peer has failed, and is still one', async () => {
+    const gang = runningGang();
+    gang.set('a', POD.exited(1));
+    gang.pass(45 * SECOND);
+    gang.set('b', POD.cutOff(timestamp(gang.now)));
+    gang.pass();
+    const [first, revised] = gang.logged('disruption');
+    expect([first.cause, revised]).toMatchObject([
+      'NonZeroExit',
+      { id: first.id, at: first.at, cause: 'NodeLost', node: 'node-b', revised: true },
+    ]);
+    expect(await gang.metric('disruptions_total')).toEqual({ '': 1 });
+    expect(await gang.metric('recent_quorum_losses', 'reason')).toEqual({ NodeLost: 1 });
+  });
+
+  test('by an eviction alarms when its node has a reason and is not cordoned', () => {
+    const gang = runningGang();
+    gang.setNode({ name: 'node-a', reason: 'Maintenance', isCordoned: false });
+    gang.remove('a', EVICTED);
+    gang.pass();
+    expect(gang.records('alarm')).toMatchObject([{ cause: { reason: 'Evicted' } }]);
+  });
+
+  test.for(['watch', 'relist'])('that a %s shows after a gap has the times of its pods', (source) => {
+    const gang = runningGang();
+    const notBefore = gang.now;
+    const at = (seconds) => timestamp(notBefore + seconds * SECOND);
+    gang.pass(40 * SECOND);
+    const started = { phase: 'Running', containerStatuses: [{ state: { running: { startedAt: at(25) } } }] };
+    const changes = [
+      ['a', POD.exited(1, { finishedAt: at(5) })],
+      ['d', started],
+    ];
+    // A list has no order.
+    for (const [name, status] of source === 'watch' ? changes : changes.reverse())
+      gang.set(name, status, { source, notBefore });
+    gang.pods.retain(new Set(['a', 'b', 'c', 'd']));
+    gang.pass();
+    expect(gang.logged('recovery')).toMatchObject([{ disruptedAt: notBefore + 5 * SECOND, downSeconds: 20 }]);
+  });
+
+  test('whose PodGroup is deleted during a gap is down only for as long as is known', () => {
+    const gang = runningGang();
+    gang.set('a', OOM_KILLED);
+    gang.pass(10 * SECOND);
+    gang.sync = () => undefined;
+    gang.pass(5 * MINUTE);
+    const since = gang.now;
+    gang.sync = () => ({ since, lastSyncAt: gang.now });
+    gang.deletePodGroup();
+    gang.pass(2 * MINUTE);
+    expect(gang.logged('recovery')[0].downSeconds).toBeLessThanOrEqual(10);
+  });
+
+  test("is not dated before the gap by a node's clock that is behind", () => {
+    const gang = runningGang({ now: 120 * MINUTE });
+    const notBefore = gang.now - 10 * SECOND;
+    gang.set('a', POD.exited(1, { finishedAt: timestamp(60 * MINUTE) }), { notBefore });
+    gang.pass();
+    expect(gang.logged('disruption')).toMatchObject([{ at: notBefore }]);
   });
 
   test('starts when a task is short, though minMember is met', () => {
@@ -355,6 +426,31 @@ describe('a disruption', () => {
     gang.pass(2 * MINUTE);
     expect(await gang.metric('recent_quorum_losses')).toEqual({});
   });
+});
+
+test.for([
+  ['the same owner', () => 'job-1', POD.exited(1), ['Flapping']],
+  ['another owner', (round) => `job-${round + 2}`, POD.exited(1), []],
+  ['the same owner, after a success', () => 'job-1', POD.succeeded, []],
+])('three new PodGroups with %s raise %j', ([, ownerOf, status, expected]) => {
+  const gang = runningGang();
+  for (let round = 0; round < 3; round++) {
+    removeAll(gang, status);
+    gang.deletePodGroup();
+    gang.pass(10 * SECOND);
+    gang.start(['a', 'b', 'c'], { uid: `round-${round}`, owner: ownerOf(round) });
+    gang.pass(MINUTE);
+  }
+  expect(gang.logged('finding').map(({ type }) => type)).toEqual(expected);
+});
+
+test('a success that was deleted is no finding, and its Event is renewed while the gang runs', () => {
+  const gang = runningGang();
+  gang.remove('a', POD.succeeded);
+  gang.phase({ phase: 'Unknown', running: 2 });
+  gang.pass(31 * MINUTE);
+  expect(gang.records('finding')).toEqual([]);
+  expect(gang.records('successes-deleted').map(({ byTask }) => byTask)).toEqual([{ '': 1 }, { '': 1 }]);
 });
 
 test('a drain with a reason leaves a planned finding, whose GPUs are idle, and no alarm', async () => {

@@ -107,3 +107,14 @@ test.for([
 ])('%j is %s', ([lostSeconds, text]) => {
   expect(describeLostTime(lostSeconds)).toBe(text);
 });
+
+test('a revised cause replaces the first, in whichever order the lines come', async () => {
+  const [first] = disruptionLines({ atMinute: 5, cause: 'NonZeroExit' });
+  const revised = disruptionLines({ atMinute: 5, minutesDown: 2, revised: true });
+  for (const lines of [
+    [first, ...revised],
+    [...revised, first],
+  ]) {
+    expect(await reportsOf(lines)).toMatchObject([{ cause: 'NodeLost', downSeconds: 120 }]);
+  }
+});

@@ -480,3 +480,17 @@ test('the tracker leaves the state that it is given unchanged', () => {
   expect(script.records('recovery')).toHaveLength(1);
   expect(state).toEqual(copy);
 });
+
+test('a large gang whose pods are replaced one by one is looked at a few times in a tick, and not for each', () => {
+  const script = scriptedObserver();
+  script.setStatus(running(), { minMember: 5000 });
+  for (let index = 0; index < 5000; index++) script.setPod(`old-${index}`, POD.running);
+  script.pass();
+  script.visits = 0;
+  for (let index = 0; index < 5000; index++) {
+    script.deletePod(`old-${index}`, PREEMPTED);
+    script.setPod(`new-${index}`, POD.running);
+  }
+  script.pass(200);
+  expect(script.visits).toBeLessThan(5);
+});

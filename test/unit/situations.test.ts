@@ -364,6 +364,115 @@ describe('a success', () => {
   });
 });
 
+describe('a phase that says that the work is over', () => {
+  const finished = { phase: 'Finished', succeeded: 2 };
+  const failed = { phase: 'Failed', failed: 1 };
+  const cosched = (status, pods, more) => gang({ dialect: 'coscheduling', status, pods, ...more });
+  const waits = unplaced(NO_FIT);
+
+  test.for([
+    [
+      'is put down to a namesake when no pod has run',
+      [...cosched(finished, [waits, waits]), ...cosched(finished, [], { namespace: 'team-a' })],
+      /^InProgress - PhaseMismatch: .*namesake team-a\/train.*Insufficient cpu.*\nCurrent Succeeded$/,
+    ],
+    [
+      'is not believed while its pods run',
+      cosched(finished, [POD.running, POD.running]),
+      /^InProgress - PhaseMismatch.*another namespace/,
+    ],
+    [
+      'is no failure when none of its pods failed',
+      cosched(failed, [waits, waits]),
+      /^InProgress - PhaseMismatch/,
+    ],
+    [
+      'is no failure when all its pods succeeded',
+      cosched(failed, [POD.succeeded, POD.succeeded]),
+      /^Current Succeeded/,
+    ],
+    [
+      'is no failure when the failed pod was replaced',
+      cosched(failed, [POD.exited(1), POD.running, POD.running]),
+      /^InProgress - PhaseMismatch.*one failed pod/,
+    ],
+    [
+      'holds beside a spare that waits',
+      cosched(finished, [POD.succeeded, POD.succeeded, waits]),
+      /^Current Succeeded$/,
+    ],
+    ['holds beside such a spare after a clean-up', cosched(finished, [waits]), /^Current Succeeded$/],
+    ['holds for a failed gang that was cleaned up', cosched(failed, [POD.running]), /^Failed/],
+    [
+      'is not believed of a PodGroup that was created with it',
+      gang({ status: { phase: 'Completed', succeeded: 2 }, metadata: { generation: 1 } }),
+      /^InProgress - PhaseMismatch.*created with that phase/,
+    ],
+  ])('%s', async ([, items, expected]) => {
+    expect(await summaryOf(items)).toMatch(expected);
+  });
+});
+
+describe("a job's lead", () => {
+  const labelled = (key, value, status, minutesAgo = 9) => ({
+    status,
+    metadata: { labels: { [key]: value }, creationTimestamp: ago(minutesAgo) },
+  });
+  const launcher = (...rest) => labelled('training.kubeflow.org/job-role', 'launcher', ...rest);
+  const master = labelled('training.kubeflow.org/job-role', 'master', POD.succeeded);
+
+  test.for([
+    ['a launcher whose workers were deleted', [launcher(POD.succeeded)], 'Succeeded'],
+    [
+      'a launcher whose workers are left running',
+      [launcher(POD.succeeded), POD.running, POD.running],
+      'Succeeded',
+    ],
+    [
+      "the training operator's launcher",
+      [labelled('training.kubeflow.org/replica-type', 'launcher', POD.succeeded)],
+      'Succeeded',
+    ],
+    ["an old MPI operator's launcher", [labelled('mpi-job-role', 'launcher', POD.succeeded)], 'Succeeded'],
+    ['a launcher that failed, and may be run again', [launcher(POD.exited(1)), POD.running], null],
+    [
+      'a launcher that succeeded at its second try',
+      [launcher(POD.exited(1)), launcher(POD.succeeded, 5)],
+      'Succeeded',
+    ],
+    ['a master whose workers were deleted', [master], 'Succeeded'],
+    ['a master whose worker still runs', [master, POD.running], null],
+    ['a worker', [labelled('training.kubeflow.org/job-role', 'worker', POD.succeeded)], null],
+  ])('gives the outcome for %s', async ([, pods, outcome]) => {
+    expect(await reportsOnObjects(gang({ status: 'Running', minMember: 3, pods }))).toMatchObject([
+      { outcome },
+    ]);
+  });
+});
+
+describe('the stage', () => {
+  const SCENES = [
+    ['Waiting', []],
+    ['Waiting', [POD.running, unplaced(NO_FIT)]],
+    ['Starting', [POD.running, POD.held('ContainerCreating')]],
+    ['Running', [POD.running, POD.running]],
+    ['Down', [POD.running, POD.exited(1)]],
+    ['Waiting', Array(2).fill({ status: POD.running, metadata: { deletionTimestamp: ago(0) } })],
+    ['Ended', [POD.succeeded, POD.succeeded]],
+  ];
+
+  test.for(SCENES)('is %s for %j, whatever the phase says', async ([stage, pods]) => {
+    for (const status of ['Pending', 'Running', undefined]) {
+      expect(await reportsOnObjects(gang({ status, pods }))).toMatchObject([{ stage }]);
+    }
+  });
+
+  test('counts a deleted success that the status still has', async () => {
+    const items = gang({ status: { phase: 'Running', running: 1, succeeded: 1 }, pods: [POD.running] });
+    expect(await summaryOf(items)).toMatch(WELL);
+  });
+});
+
 describe('a single pod', () => {
   const running = (...containerStatuses) => ({ status: { phase: 'Running', containerStatuses } });
   const crashed = {
@@ -557,11 +666,19 @@ const FIELD_CASES = [
   ['stale-min-member-pods-still-run', /PartialGang/],
   ['stale-min-member-too-few-pods-exist', /TooFewPods/],
   ['subgroup-short-while-total-is-met', /^InProgress.*subgroup accel/],
+  ['subgroup-policy-without-keys.json', WELL],
+  [
+    '../writers/finished-by-a-namesake-in-another-namespace',
+    /^Current Succeeded\nInProgress.*namesake team-a/,
+  ],
   ['suspended-cluster-under-coscheduling', NO_FINDING],
   ['task-has-no-pod-because-of-depends-on', /StuckInqueue.*task reducer/],
 ];
 
 test.for(SHARED ? FIELD_CASES : [])('the field case %s', async ([name, expected]) => {
-  const reports = await reportsOnFile(join(SHARED, 'cases/field', `${name}.yaml`), 5 * MINUTE);
+  const reports = await reportsOnFile(
+    join(SHARED, 'cases/field', name.endsWith('.json') ? name : `${name}.yaml`),
+    5 * MINUTE,
+  );
   expect(reports.map(summary).join('\n')).toMatch(expected);
 });

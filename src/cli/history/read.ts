@@ -11,7 +11,7 @@ const ENTRY_KEYS = ['record', 'msg'];
 const MAX_WARNINGS = 10;
 
 /** The times of the first and the last line of a source. */
-export interface Reach {
+export interface TimeRange {
   readonly source: string;
   readonly from: number;
   readonly to: number;
@@ -19,19 +19,19 @@ export interface Reach {
 
 export interface ReadResult {
   readonly history: History;
-  readonly reaches: readonly Reach[];
+  readonly ranges: readonly TimeRange[];
   /** The sources that could not be read to their end. What came before the error counts. */
   readonly errors: readonly string[];
 }
 
 export async function readHistory(sources: readonly LogSource[], filter: HistoryFilter): Promise<ReadResult> {
   const builder = new HistoryBuilder(filter);
-  const reaches: Reach[] = [];
+  const ranges: TimeRange[] = [];
   const errors: string[] = [];
   let damaged = 0;
 
   for (const source of sources) {
-    const reach = { source: source.name, from: Infinity, to: -Infinity };
+    const range = { source: source.name, from: Infinity, to: -Infinity };
     const passOver = (line: number, why: string) => {
       if (++damaged <= MAX_WARNINGS)
         warn(`warning: ${source.name}:${line}: a record is passed over: ${printable(why)}`);
@@ -44,8 +44,8 @@ export async function readHistory(sources: readonly LogSource[], filter: History
           for (const entry of entries) {
             const { time, error } = builder.add(entry);
             if (error !== undefined) passOver(number, error);
-            reach.from = Math.min(reach.from, time ?? Infinity);
-            reach.to = Math.max(reach.to, time ?? -Infinity);
+            range.from = Math.min(range.from, time ?? Infinity);
+            range.to = Math.max(range.to, time ?? -Infinity);
           }
         }
       }
@@ -53,14 +53,14 @@ export async function readHistory(sources: readonly LogSource[], filter: History
       if (!(error instanceof InputError)) throw error;
       errors.push(error.message);
     }
-    if (reach.from <= reach.to) reaches.push({ ...reach, to: Math.max(reach.to, source.knownUntil ?? 0) });
+    if (range.from <= range.to) ranges.push({ ...range, to: Math.max(range.to, source.knownUntil ?? 0) });
   }
 
   if (damaged > MAX_WARNINGS) warn(`warning: ${damaged} records in all were passed over`);
-  if (reaches.length > 0 && !builder.hasRecords) {
+  if (ranges.length > 0 && !builder.hasRecords) {
     warn('warning: the log holds no record at all. Is it the log of the observer, version 0.2.0 or later?');
   }
-  return { history: builder.finish(Math.max(...reaches.map(({ to }) => to))), reaches, errors };
+  return { history: builder.finish(Math.max(...ranges.map(({ to }) => to))), ranges, errors };
 }
 
 /** Grafana's export also lists each field of a line by itself, and those have no brace. */

@@ -8,20 +8,20 @@ import { connect } from '../../kube/cluster.ts';
 import { podGroupName } from '../group-name.ts';
 import { EXIT, type ExitCode, print, printLines, warn } from '../output.ts';
 import type { HistoryFlags } from './flags.ts';
-import { type Reach, readHistory } from './read.ts';
+import { readHistory, type TimeRange } from './read.ts';
 import { fileSource, observerLogs } from './sources.ts';
 import { disruptionTable, totalsTable } from './tables.ts';
 import { timelines } from './timeline.ts';
 import { describeTotals } from './words.ts';
 
 /** Says what the log covers, so that an empty answer is not taken for a quiet night. */
-function describeReach(reaches: readonly Reach[], since: number | undefined, now: number): string {
-  const from = Math.min(...reaches.map((reach) => reach.from));
+function describeRanges(ranges: readonly TimeRange[], since: number | undefined, now: number): string {
+  const from = Math.min(...ranges.map((range) => range.from));
   const lines = [`The log reaches back to ${timestamp(from)} (${formatDuration(now - from)} ago).`];
   if (since !== undefined && since < from)
     lines.push('That is later than --since: nothing is known of the time before.');
-  for (const reach of reaches.toSorted((a, b) => a.from - b.from)) {
-    lines.push(`  ${reach.source}: ${timestamp(reach.from)} to ${timestamp(reach.to)}`);
+  for (const range of ranges.toSorted((a, b) => a.from - b.from)) {
+    lines.push(`  ${range.source}: ${timestamp(range.from)} to ${timestamp(range.to)}`);
   }
   return lines.join('\n');
 }
@@ -80,16 +80,16 @@ export async function history(name: string | undefined, flags: HistoryFlags): Pr
   const sources = cluster
     ? await observerLogs(cluster, flags.observerNamespace)
     : (flags.filename ?? []).map(fileSource);
-  const { history, reaches, errors } = await readHistory(sources, filter);
+  const { history, ranges, errors } = await readHistory(sources, filter);
 
-  if (reaches.length === 0) {
+  if (ranges.length === 0) {
     const names = sources.map((source) => source.name).join(', ');
     const empty = `there is no line of the observer's log in ${names}: expected one JSON object on each line`;
     throw new InputError(errors.join('\n') || empty);
   }
   for (const error of errors) warn(`error: ${error}`);
   const isJson = flags.output === 'json';
-  (isJson ? warn : print)(describeReach(reaches, flags.since, now));
+  (isJson ? warn : print)(describeRanges(ranges, flags.since, now));
   await printLines(isJson ? jsonLines(history, flags) : textLines(history, filter, flags));
   return errors.length > 0 ? EXIT.badInput : EXIT.fine;
 }

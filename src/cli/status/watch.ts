@@ -15,7 +15,7 @@ import { WatchPrinter } from './watch-printer.ts';
 
 /** Changes that come together, such as a pod's and its PodGroup's, then give one row. */
 const BATCH_MS = 200;
-/** A finding outlasts its grace period with no change to any object. */
+/** Evidence changes, and a finding outlasts its grace period, with no change to a pod or a PodGroup. */
 const RECHECK_MS = 2 * SECOND;
 /** In a large cluster, rest this many times as long as the last pass took. */
 const REST_FACTOR = 5;

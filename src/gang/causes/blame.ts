@@ -38,12 +38,5 @@ export function blame(first: Member, lost: readonly Member[]): Member {
 /** For losses that broke no quorum. */
 export function causeAmong(lost: readonly Member[]): Cause | undefined {
   const first = firstLost(lost);
-  const blamed = first && blame(first, lost);
-  return (
-    blamed &&
-    memberCause(
-      blamed,
-      lost.filter((member) => member !== blamed),
-    )
-  );
+  return first && memberCause(blame(first, lost), lost);
 }

@@ -31,14 +31,15 @@ function describeOthers(others: readonly Member[]): string {
   return `, and ${counted(others.length, 'other member')} ${others.length === 1 ? 'was' : 'were'} lost too (${reasons})`;
 }
 
-/** "pod w-0 on node-a was OOM-killed (exit code 137)". `others` were lost with it, or after it. */
-export function memberCause(lost: Member, others: readonly Member[]): Cause {
+/** "pod w-0 on node-a was OOM-killed (exit code 137)". `all` may hold others that were lost with it, or after it. */
+export function memberCause(lost: Member, all: readonly Member[] = []): Cause {
   const { name, node, exitCode, isKubeletEviction, refusal, termination = UNEXPLAINED, statedReason } = lost;
+  const others = describeOthers(all.filter((each) => each !== lost));
   const member = { name, node, termination, exitCode, isKubeletEviction };
   const place = node === undefined ? '' : ` on ${printable(node)}`;
   const exit = exitCode === undefined ? '' : ` (exit code ${exitCode})`;
   const why = refusal === undefined ? '' : ` (${refusal})`;
-  const message = `pod ${printable(name)}${place} ${TERMINATIONS[termination].text}${why}${exit}${describeOthers(others)}`;
+  const message = `pod ${printable(name)}${place} ${TERMINATIONS[termination].text}${why}${exit}${others}`;
   if (statedReason === undefined) return { reason: termination, message, member };
   const stated = statedReason.text === undefined ? message : `${statedReason.text}: ${message}`;
   return { reason: statedReason.word, message: stated, isStated: true, member };

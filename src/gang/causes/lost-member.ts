@@ -9,7 +9,7 @@ import { type Cause, memberCause } from './cause.ts';
 
 /** The observer saw which loss broke the quorum, so its record comes before the pods that are left. */
 function causeOfLoss({ lead, recordedCause, loss, pods, shortfall, outcome }: Facts): Cause | undefined {
-  if (lead?.role === 'driver' && hasFailed(lead.member)) return memberCause(lead.member, []);
+  if (lead?.role === 'driver' && hasFailed(lead.member)) return memberCause(lead.member);
   if (recordedCause !== undefined && recordedCause.reason !== UNEXPLAINED) {
     return { reason: recordedCause.reason, message: recordedCause.message };
   }

@@ -19,8 +19,9 @@ const PENDING_REASONS: readonly ((facts: Facts) => Cause | undefined)[] = [
 ];
 
 export function pendingReason(facts: Facts): Cause | undefined {
-  if (facts.podGroup.isBeingDeleted || facts.stage === 'Running' || facts.outcome === 'Succeeded')
-    return undefined;
+  const { podGroup, stage, outcome } = facts;
+  const isWell = outcome === 'Succeeded' || (stage === 'Running' && podGroup.origin !== 'missing');
+  if (isWell || podGroup.isBeingDeleted) return undefined;
   for (const find of PENDING_REASONS) {
     const reason = find(facts);
     if (reason !== undefined) return reason;

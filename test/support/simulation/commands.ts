@@ -14,7 +14,7 @@ import { START } from './world.ts';
 const QUIET_MS = 6 * SECOND;
 
 function storeOf(cache, dialect, { kind }) {
-  const stores = { Pod: cache.pods, Node: cache.nodes, Event: cache.events };
+  const stores = { Pod: cache.pods, Node: cache.nodes, Event: cache.events.store };
   return stores[kind] ?? cache.podGroups(dialectNamed(dialect));
 }
 

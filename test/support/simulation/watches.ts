@@ -39,7 +39,7 @@ function withOutage(all, store, { from, to }) {
 }
 
 /** Gives the observer that has seen the world's whole life. One gang in ten has an outage of the pods' watch. */
-export function observeLife(world, random) {
+export function observeLife(world, random, beforeDelivery) {
   const observer = scriptedObserver({ dialect: world.dialect, now: START });
   let pods = deliveries(world.writes.pods, observer.pods, random);
   if (random.chance(0.1)) {
@@ -55,6 +55,7 @@ export function observeLife(world, random) {
   const nodes = deliveries(world.writes.nodes, observer.cache.nodes, random);
   for (const { at, deliver } of [...pods, ...podGroups, ...nodes].sort((a, b) => a.at - b.at)) {
     observer.pass(at - observer.now);
+    beforeDelivery?.(observer);
     deliver();
   }
   observer.pass(2 * MINUTE);
