@@ -1,4 +1,4 @@
-import type { Action, DialectName, RuleId, WriterKind } from '../model/vocabulary.ts';
+import type { Action, GuardedName, RuleId, WriterKind } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import type { Prediction } from '../policy/prediction.ts';
 
@@ -39,7 +39,7 @@ export interface CheckResult extends Partial<LogStamp> {
   readonly reason: string | null;
   /** What the writer is told about the broken rule. */
   readonly message: string | null;
-  readonly dialect: DialectName | null;
+  readonly dialect: GuardedName | null;
   readonly namespace: string | null;
   readonly name: string | null;
   /** How the policy classes `username`. */

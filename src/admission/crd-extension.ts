@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { PatchOperation } from '../common/json-patch.ts';
 import { CONDITION_LIMITS } from '../model/conditions.ts';
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 
 /** Starts the description of all that we add, so that a second run and a revert know what is ours. */
 const MARK = 'Added by podgroup-guard';
@@ -109,7 +109,7 @@ export function extensionPatch(
 }
 
 /** What a stock CRD holds, for a patch that is made with no cluster to ask. */
-export function stockVersions(dialect: Dialect): Version[] {
+export function stockVersions(dialect: GuardedDialect): Version[] {
   return [
     {
       name: dialect.version,

@@ -1,4 +1,4 @@
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 import type { Policy } from '../policy/policy.ts';
 
 /** Which fields of status the mutator maintains: those that the CRD has, and that the policy turns on. */
@@ -8,7 +8,10 @@ export interface MaintainedFields {
   readonly regressedCondition: boolean;
 }
 
-export function maintainedFields(dialect: Dialect, { extensions, mutations }: Policy): MaintainedFields {
+export function maintainedFields(
+  dialect: GuardedDialect,
+  { extensions, mutations }: Policy,
+): MaintainedFields {
   const { extendedStatus, healthConditions } = extensions[dialect.name];
   return {
     reasonAndMessage: extendedStatus,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { metadataText } from '../common/object-meta.ts';
 import { type Checked, checkShape } from '../common/shape.ts';
-import type { Dialect } from '../model/dialect.ts';
-import { dialectOf } from '../model/dialects.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import { guardedDialectOf } from '../model/dialects/index.ts';
 import { isFromManifest } from '../model/manifest.ts';
 import { readPodGroupState } from '../model/state.ts';
 import type { PodGroupWrite } from '../model/write.ts';
@@ -45,10 +45,10 @@ export function decodeAdmissionReview(body: unknown): Checked<AdmissionRequest> 
 }
 
 /** The dialect of a review that may store a phase. Everything else passes untouched. */
-function guardedDialect({ operation, resource, subResource }: AdmissionRequest): Dialect | undefined {
+function guardedDialect({ operation, resource, subResource }: AdmissionRequest): GuardedDialect | undefined {
   if (operation !== 'CREATE' && operation !== 'UPDATE') return undefined;
   if (resource.resource !== 'podgroups' || (subResource && subResource !== 'status')) return undefined;
-  return dialectOf(resource.group ?? '');
+  return guardedDialectOf(resource.group ?? '');
 }
 
 /** The write that a review asks about, or nothing when it is not ours to judge. */

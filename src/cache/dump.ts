@@ -8,7 +8,7 @@ import { displayName } from '../files/text.ts';
 import { resourceName } from '../kube/paths.ts';
 import type { Store } from '../kube/reflector.ts';
 import { type Dialect, podGroupsOf } from '../model/dialect.ts';
-import { DIALECTS, dialectOf } from '../model/dialects.ts';
+import { DIALECTS, dialectOf } from '../model/dialects/index.ts';
 import { podGroupRefOf } from '../model/ref.ts';
 import type { Cache } from './cache.ts';
 import type { Coverage } from './coverage.ts';

@@ -1,7 +1,9 @@
 import { followFiles } from '../files/live-files.ts';
 import type { Mode } from '../model/vocabulary.ts';
+import { policyHash } from '../policy/hash.ts';
 import { policyOverTime } from '../policy/in-force.ts';
-import { capMode, DEFAULT_POLICY, type Policy, policyHash } from '../policy/policy.ts';
+import { capMode, type Policy } from '../policy/policy.ts';
+import { DEFAULT_POLICY } from '../policy/resolve.ts';
 import { policyWarnings } from '../policy/warnings.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Metrics } from '../telemetry/metrics.ts';

@@ -1,8 +1,9 @@
 import { InputError } from '../common/errors.ts';
 import { displayName, readText } from '../files/text.ts';
 import { parsePolicy } from '../policy/parse.ts';
-import { DEFAULT_POLICY, type Policy } from '../policy/policy.ts';
+import { type Policy } from '../policy/policy.ts';
 import { EVERYTHING_SENT } from '../policy/prediction.ts';
+import { DEFAULT_POLICY } from '../policy/resolve.ts';
 import { parseValues, type Settings } from '../policy/values.ts';
 import { type PolicySourceFlags, policyFiles } from './flags.ts';
 

@@ -1,7 +1,7 @@
 import type { Crd } from '../admission/crd-extension.ts';
 import { resourceName } from '../kube/paths.ts';
 import type { WebhookConfiguration } from '../kube/webhook-configurations.ts';
-import { type Dialect, podGroupsOf } from '../model/dialect.ts';
+import { type GuardedDialect, podGroupsOf } from '../model/dialect.ts';
 import { type Installation, isLeftOut } from './installation.ts';
 import { failed, ok, REINSTALL, type Result, warning } from './result.ts';
 
@@ -18,7 +18,7 @@ export function writePathOf(crd: Crd): 'podgroups' | 'podgroups/status' {
     : 'podgroups';
 }
 
-function matchesWrites(rules: Rules, { apiGroup, version }: Dialect, resource: string): boolean {
+function matchesWrites(rules: Rules, { apiGroup, version }: GuardedDialect, resource: string): boolean {
   const operations = resource === 'podgroups' ? ['CREATE', 'UPDATE'] : ['UPDATE'];
   const spellings =
     resource === 'podgroups' ? [resource, '*', '*/*'] : [resource, 'podgroups/*', '*/status', '*/*'];

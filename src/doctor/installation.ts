@@ -10,8 +10,8 @@ import {
   type WebhookConfiguration,
   webhookConfigurationSchema,
 } from '../kube/webhook-configurations.ts';
-import { type Dialect, podGroupsOf } from '../model/dialect.ts';
-import { DIALECTS } from '../model/dialects.ts';
+import { type GuardedDialect, podGroupsOf } from '../model/dialect.ts';
+import { GUARDED_DIALECTS } from '../model/dialects/index.ts';
 import type { WebhookName } from '../webhook/calls.ts';
 
 const webhookSchema = webhookConfigurationSchema.shape.webhooks
@@ -25,7 +25,7 @@ export type Webhook = z.infer<typeof webhookSchema>;
 type WithSelectors = Omit<WebhookConfiguration, 'webhooks'> & { readonly webhooks: Webhook[] };
 
 export interface Installation {
-  readonly crds: readonly { readonly dialect: Dialect; readonly crd: Crd }[];
+  readonly crds: readonly { readonly dialect: GuardedDialect; readonly crd: Crd }[];
   readonly configurations: Readonly<Record<WebhookName, readonly WithSelectors[]>>;
 }
 
@@ -40,7 +40,7 @@ async function findOurConfigurations(cluster: Cluster, webhook: WebhookName): Pr
 
 export async function findInstallation(cluster: Cluster): Promise<Installation> {
   const crds = [];
-  for (const dialect of DIALECTS) {
+  for (const dialect of GUARDED_DIALECTS) {
     const crd = await cluster.call({ path: crdPath(podGroupsOf(dialect)) }, crdSchema).catch(unlessMissing);
     if (crd !== undefined) crds.push({ dialect, crd });
   }

@@ -3,8 +3,9 @@ import { VERSION } from '../common/version.ts';
 import { type ApiError, hasCode } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { pathOf } from '../kube/paths.ts';
-import { type Dialect, podGroupsOf } from '../model/dialect.ts';
-import { type Policy, policyHash } from '../policy/policy.ts';
+import { type GuardedDialect, podGroupsOf } from '../model/dialect.ts';
+import { policyHash } from '../policy/hash.ts';
+import { type Policy } from '../policy/policy.ts';
 import type { WebhookName } from '../webhook/calls.ts';
 import { PROBE_LABEL, type ProbeResponse, readProbeResponse } from '../webhook/probe.ts';
 import type { Installation } from './installation.ts';
@@ -30,7 +31,11 @@ interface Probed {
   readonly refusal?: ApiError;
 }
 
-async function mayCreate(cluster: Cluster, { apiGroup }: Dialect, namespace: string): Promise<boolean> {
+async function mayCreate(
+  cluster: Cluster,
+  { apiGroup }: GuardedDialect,
+  namespace: string,
+): Promise<boolean> {
   const resourceAttributes = { verb: 'create', group: apiGroup, resource: 'podgroups', namespace };
   const call = {
     method: 'POST',
@@ -40,7 +45,7 @@ async function mayCreate(cluster: Cluster, { apiGroup }: Dialect, namespace: str
   return (await cluster.call(call, accessReviewSchema)).status.allowed;
 }
 
-async function sendProbe(cluster: Cluster, dialect: Dialect, namespace: string): Promise<Probed> {
+async function sendProbe(cluster: Cluster, dialect: GuardedDialect, namespace: string): Promise<Probed> {
   const body = {
     apiVersion: `${dialect.apiGroup}/${dialect.version}`,
     kind: 'PodGroup',

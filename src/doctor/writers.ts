@@ -1,6 +1,6 @@
 import { printable } from '../common/printable.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 import { matchesAny } from '../policy/patterns.ts';
 import type { Policy } from '../policy/policy.ts';
 import { isSchedulerByDefault, type Writer, writerKind } from '../policy/writers.ts';
@@ -22,7 +22,7 @@ function listed(subjects: readonly Subject[]): string {
 
 /** Only an account with cluster-wide rights is ever suggested: one without them may be a tenant's. */
 function checkSchedulers(
-  dialect: Dialect,
+  dialect: GuardedDialect,
   schedulers: readonly Subject[],
   others: readonly Subject[],
 ): Result {
@@ -44,7 +44,11 @@ function checkSchedulers(
   );
 }
 
-function checkOpenPattern(dialect: Dialect, { schedulers }: Policy, subjects: readonly Subject[]): Result[] {
+function checkOpenPattern(
+  dialect: GuardedDialect,
+  { schedulers }: Policy,
+  subjects: readonly Subject[],
+): Result[] {
   const open = subjects.filter(
     ({ name, isGroup, hasClusterRights }) => isGroup && hasClusterRights && EVERY_ACCOUNT.includes(name),
   );
@@ -57,7 +61,7 @@ function checkOpenPattern(dialect: Dialect, { schedulers }: Policy, subjects: re
   ];
 }
 
-function checkDialect(dialect: Dialect, policy: Policy, subjects: readonly Subject[]): Result[] {
+function checkDialect(dialect: GuardedDialect, policy: Policy, subjects: readonly Subject[]): Result[] {
   const isScheduler = (subject: Subject) =>
     !subject.isGroup && writerKind(policy, asWriter(subject)) === 'scheduler';
   const others = subjects.filter((subject) => !isScheduler(subject));

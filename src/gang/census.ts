@@ -1,6 +1,7 @@
 // The first step of `assess`: which pods are the gang's own, and how many of them count.
 import { groupBy } from '../common/group-by.ts';
-import { isOverPhase, phaseNames, roleOf } from '../model/phase.ts';
+import { isGuarded } from '../model/dialect.ts';
+import { isOverPhase, roleOf } from '../model/phase.ts';
 import { type PodGroup, quorumOf } from '../model/pod-group.ts';
 import { amountOf } from '../model/resources.ts';
 import type { DeletedSuccesses, Gang } from './gang.ts';
@@ -46,7 +47,7 @@ export interface Census extends Gang {
 
 /** A gang that its pods declare has no phase, and neither has every PodGroup API. */
 export function hasPhases({ origin, dialect }: PodGroup): boolean {
-  return origin === 'object' && phaseNames(dialect).length > 0;
+  return origin === 'object' && isGuarded(dialect);
 }
 
 /** Whether it stopped under an earlier PodGroup. A job that is resumed or restarted keeps its pods. */

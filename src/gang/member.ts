@@ -161,7 +161,7 @@ export function readMember(object: unknown, seenAt?: number): Member {
   const state = stateOf(pod, termination);
   const { createdAt, startedAt, since, lostAt, changedAt } = timesOf(pod, state, termination, seenAt);
   const waiting = state === 'waiting' || state === 'crashing' ? waitingReasonOf(pod) : undefined;
-  const taskKeys = dialects.flatMap((dialect) => dialect.taskKeys);
+  const taskKeys = dialects.flatMap((dialect) => dialect.taskKeys ?? []);
   const containers = pod.status?.containerStatuses ?? [];
   const member: Member = {
     name,

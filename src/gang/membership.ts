@@ -2,7 +2,7 @@
 import { namesOf } from '../common/object-meta.ts';
 import { printable } from '../common/printable.ts';
 import { type Dialect, metadataValue } from '../model/dialect.ts';
-import { DIALECTS } from '../model/dialects.ts';
+import { DIALECTS } from '../model/dialects/index.ts';
 import { readPartners } from '../model/partners.ts';
 import type { DeclaredGang } from '../model/pod-group.ts';
 import type { PodGroupRef } from '../model/ref.ts';

@@ -1,12 +1,13 @@
 // Facts from the code that the chart needs, so that none is written twice.
 import { stringify } from 'yaml';
-import { perDialect } from '../model/dialects.ts';
+import { perGuardedDialect } from '../model/dialects/index.ts';
 import { MODES } from '../model/vocabulary.ts';
-import { BREAK_GLASS_GROUP, DEFAULT_POLICY } from '../policy/policy.ts';
+import { BREAK_GLASS_GROUP } from '../policy/policy.ts';
+import { DEFAULT_POLICY } from '../policy/resolve.ts';
 import { readText, VALUES, yamlHeader } from './repository.ts';
 
 export function chartDialects(): string {
-  const dialects = perDialect((dialect) => ({
+  const dialects = perGuardedDialect((dialect) => ({
     apiGroup: dialect.apiGroup,
     statusOnMainResource: dialect.statusOnMainResource,
     canRepair: dialect.canRepair,

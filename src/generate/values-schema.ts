@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { perDialect } from '../model/dialects.ts';
+import { perGuardedDialect } from '../model/dialects/index.ts';
 import { MODES } from '../model/vocabulary.ts';
 import { policySchema } from '../policy/schema.ts';
 import { readText, VALUES } from './repository.ts';
@@ -72,7 +72,7 @@ const values = section({
   commonLabels: pairs,
   commonAnnotations: pairs,
   admission: section({
-    dialects: section(perDialect(() => toggle)),
+    dialects: section(perGuardedDialect(() => toggle)),
     includeSchedulers: toggle,
     namespaceLabel: toggle,
     labels: pairs,

@@ -10,10 +10,6 @@ const DEFAULT_PORTS: Readonly<Record<string, number>> = {
   'https:': 443,
   'socks5:': 1080,
   'socks5h:': 1080,
-  // kubectl refuses these three. 0.1.0 accepted them in proxy-url, so they stay.
-  'socks:': 1080,
-  'socks4:': 1080,
-  'socks4a:': 1080,
 };
 
 export interface Address {

@@ -1,6 +1,3 @@
-// Connections through a proxy. The client library's proxy agents are not used, because they cannot be cancelled
-// while the proxy hangs, and resolve a name for `socks5://` here, where it may not be known.
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { isIP, type Socket, connect as tcpConnect } from 'node:net';
@@ -45,20 +42,17 @@ async function httpHandshake(socket: Socket, proxy: URL, { host, port }: Address
   }
 }
 
-async function socksHandshake(socket: Socket, proxy: URL, { host, port }: Address): Promise<void> {
+async function socksHandshake(socket: Socket, proxy: URL, destination: Address): Promise<void> {
   const login = { userId: unescape(proxy.username), password: unescape(proxy.password) };
-  const type = proxy.protocol.startsWith('socks4') ? 4 : 5;
-  // SOCKS4 carries only an IPv4 address. Names came with 4a.
-  const target = proxy.protocol === 'socks4:' ? (await lookup(host, 4)).address : host;
   await SocksClient.createConnection({
     command: 'connect',
-    proxy: { ...addressOf(proxy), type, ...login },
-    destination: { host: target, port },
+    proxy: { ...addressOf(proxy), type: 5, ...login },
+    destination,
     existing_socket: socket,
   });
 }
 
-/** A socket whose other end is `destination`. The proxy resolves its name, unless it speaks only SOCKS4. */
+/** A socket whose other end is `destination`. The proxy resolves its name. */
 export async function openTunnel(
   proxy: URL,
   destination: Address,

@@ -1,40 +1,14 @@
 import { printable } from '../common/printable.ts';
-import type { Dialect, Edge } from './dialect.ts';
-
-/** What a phase means, whatever a dialect calls it. Code outside `src/model` asks for a role, never for a name. */
-export type Role =
-  /** Its pods do not all exist, or its queue has not admitted it. */
-  | 'waiting'
-  /** Its queue has admitted it, and sets quota aside for it. */
-  | 'queued'
-  /** Its pods exist, and are being scheduled or started. */
-  | 'starting'
-  | 'running'
-  | 'succeeded'
-  | 'failed'
-  /** Its pods have ended, and the phase does not say how. */
-  | 'ended'
-  /** The phase that the dialects themselves call Unknown. */
-  | 'unknown';
-
-export interface Phase {
-  readonly name: string;
-  readonly role: Role;
-  /** The reason that is given for a forward move into this phase. It is public, and may be stored. */
-  readonly reason: string;
-  /** Whether a PodGroup must stay in this phase once it has reached it. */
-  readonly isFinal: boolean;
-}
-
-/** The reason for a phase that says nothing about the pods, or that the dialect does not have. */
-export const STATE_UNKNOWN = 'StateUnknown';
+import { type Dialect, type GuardedDialect, isGuarded } from './dialect.ts';
+import type { Edge } from './phase-machine.ts';
+import { type Phase, type Role, STATE_UNKNOWN } from './phase-machine.ts';
 
 function phaseNamed(dialect: Dialect, name: string | undefined): Phase | undefined {
-  return dialect.phases.find((phase) => phase.name === name);
+  return dialect.phases?.find((phase) => phase.name === name);
 }
 
 export function phaseNames(dialect: Pick<Dialect, 'phases'>): string[] {
-  return dialect.phases.map(({ name }) => name);
+  return dialect.phases?.map(({ name }) => name) ?? [];
 }
 
 export function isPhaseOf(dialect: Dialect, name: string | undefined): name is string {
@@ -46,8 +20,8 @@ export function roleOf(dialect: Dialect, name: string | undefined): Role | undef
   return phaseNamed(dialect, name)?.role;
 }
 
-/** Every dialect has exactly one phase with each of these two roles. */
-export function phaseWithRole(dialect: Dialect, role: 'waiting' | 'running'): string {
+/** Every guarded dialect has exactly one phase with each of these two roles. */
+export function phaseWithRole(dialect: GuardedDialect, role: 'waiting' | 'running'): string {
   const phase = dialect.phases.find((candidate) => candidate.role === role);
   if (phase === undefined) throw new Error(`the dialect ${dialect.name} has no ${role} phase`);
   return phase.name;
@@ -89,12 +63,12 @@ export function hasEdge(edges: readonly Edge[], from: string | undefined, to: st
 
 /** Whether the move goes to an earlier phase, as Running to Pending does. */
 export function isStepBack(dialect: Dialect, from: string | undefined, to: string | undefined): boolean {
-  return hasEdge(dialect.stepsBack, from, to);
+  return isGuarded(dialect) && hasEdge(dialect.stepsBack, from, to);
 }
 
 /** Whether the move gives the PodGroup a share of its queue, which it did not have. */
 export function isAdmission(
-  { quotaPhases }: Dialect,
+  { quotaPhases }: GuardedDialect,
   from: string | undefined,
   to: string | undefined,
 ): boolean {

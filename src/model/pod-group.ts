@@ -4,7 +4,8 @@ import { type NamespacedName, namesOf } from '../common/object-meta.ts';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 import { latest, parseTime } from '../common/time.ts';
 import { type Condition, conditionOf, REGRESSED } from './conditions.ts';
-import type { Dialect } from './dialect.ts';
+import { type Dialect, isGuarded } from './dialect.ts';
+import { ownsPhase } from './managed-fields.ts';
 import { readPartners } from './partners.ts';
 import type { PodGroupRef } from './ref.ts';
 import { NO_RESOURCES, type Resources, readMinResources, resourceListSchema } from './resources.ts';
@@ -77,10 +78,6 @@ const podGroupSchema = z.object({
     .nullish(),
 });
 
-function ownsPhase({ fieldsV1 }: ManagedFields): boolean {
-  return isRecord(fieldsV1) && isRecord(fieldsV1['f:status']) && 'f:phase' in fieldsV1['f:status'];
-}
-
 function transitionTime(condition: Condition | undefined): number | undefined {
   const time = condition?.lastTransitionTime;
   return typeof time === 'string' ? parseTime(time) : undefined;
@@ -127,6 +124,7 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     changedAt: latest(changes) ?? 0,
     // With no subresource, each write of the status raises the generation.
     hasInitialStatus:
+      isGuarded(dialect) &&
       dialect.statusOnMainResource &&
       metadata.generation === 1 &&
       !phaseWriters.some(({ subresource }) => subresource),

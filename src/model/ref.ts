@@ -1,6 +1,6 @@
 import type { NamespacedName } from '../common/object-meta.ts';
 import type { Dialect } from './dialect.ts';
-import { DIALECTS } from './dialects.ts';
+import { DIALECTS } from './dialects/index.ts';
 
 /** Names a PodGroup. Two dialects may each have one with the same namespace and name. */
 export interface PodGroupRef extends NamespacedName {

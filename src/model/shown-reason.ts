@@ -1,5 +1,5 @@
 import { conditionOf } from './conditions.ts';
-import type { ShownReasonRule } from './dialect.ts';
+import type { ShownReasonRule } from './phase-machine.ts';
 import { hasQuorum } from './state.ts';
 import type { Reason } from './stated-reason.ts';
 import { type ShownWord } from './vocabulary.ts';

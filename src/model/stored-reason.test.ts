@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DIALECTS } from './dialects.ts';
+import { GUARDED_DIALECTS } from './dialects/index.ts';
 import { NO_POD_GROUP } from './state.ts';
 import { decodeReason, encodeCondition, encodeReason, isReservedWord } from './stored-reason.ts';
 
@@ -42,7 +42,7 @@ test.for([
   expect(encodeCondition({ reason: word, message: 'text' })).toEqual({ reason, message });
 });
 
-test.for(DIALECTS)('each phase of $name has a word of its own', ({ phases, canExtendStatus }) => {
+test.for(GUARDED_DIALECTS)('each phase of $name has a word of its own', ({ phases, canExtendStatus }) => {
   const words = phases.map(({ reason }) => reason);
   expect(new Set(words).size).toBe(phases.length);
   const wordsInStatus = canExtendStatus ? words : [];

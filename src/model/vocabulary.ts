@@ -24,7 +24,11 @@ export type Action = (typeof ACTIONS)[number];
 export const WRITER_KINDS = ['scheduler', 'serviceaccount', 'user'] as const;
 export type WriterKind = (typeof WRITER_KINDS)[number];
 
-export const DIALECT_NAMES = ['coscheduling', 'koordinator', 'volcano'] as const;
+/** The dialects that have phases. */
+export const GUARDED_NAMES = ['coscheduling', 'koordinator', 'volcano'] as const;
+export type GuardedName = (typeof GUARDED_NAMES)[number];
+
+export const DIALECT_NAMES = [...GUARDED_NAMES] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];
 
 export const SHOWN_REASONS = [

@@ -1,16 +1,16 @@
-import type { Dialect } from './dialect.ts';
-import type { PodGroupRef } from './ref.ts';
+import type { NamespacedName } from '../common/object-meta.ts';
+import type { GuardedDialect } from './dialect.ts';
 import type { PodGroupState } from './state.ts';
 
 /** A PodGroup before and after a write, whether that write is only attempted or has been stored. */
 export interface BeforeAndAfter {
-  readonly dialect: Dialect;
+  readonly dialect: GuardedDialect;
   readonly before: PodGroupState;
   readonly after: PodGroupState;
 }
 
 /** One attempt to store a PodGroup. A verdict depends on this and the policy, and on nothing else. */
-export interface PodGroupWrite extends PodGroupRef, BeforeAndAfter {
+export interface PodGroupWrite extends NamespacedName, BeforeAndAfter {
   readonly username: string;
   readonly userGroups: readonly string[];
   /**

@@ -7,7 +7,7 @@ import type { RecordEvent } from '../kube/events.ts';
 import { resourceName } from '../kube/paths.ts';
 import type { Reflector } from '../kube/reflector.ts';
 import type { Dialect } from '../model/dialect.ts';
-import { DIALECTS } from '../model/dialects.ts';
+import { DIALECTS } from '../model/dialects/index.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Metrics } from '../telemetry/metrics.ts';

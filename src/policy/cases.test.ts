@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { holds, parseCases, phaseWarnings, writeOfCase } from './cases.ts';
-import { DEFAULT_POLICY } from './policy.ts';
+import { DEFAULT_POLICY } from './resolve.ts';
 import { judge } from './verdict.ts';
 
 const caseOf = (fields) => parseCases(`cases: [{${fields}}]`, 'c.yaml')[0];

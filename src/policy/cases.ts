@@ -2,12 +2,13 @@
 import { z } from 'zod';
 import { quoted } from '../common/printable.ts';
 import { plainWords, suggestion } from '../common/shape.ts';
-import type { Counter, Dialect } from '../model/dialect.ts';
-import { DIALECTS, dialectNamed } from '../model/dialects.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import { dialectNamed, GUARDED_DIALECTS } from '../model/dialects/index.ts';
 import { isPhaseOf, phaseNames } from '../model/phase.ts';
+import type { Counter } from '../model/phase-machine.ts';
 import { NO_POD_GROUP, type PodGroupState } from '../model/state.ts';
 import { fieldManagerFor } from '../model/stated-reason.ts';
-import { ACTIONS, DIALECT_NAMES, RULE_IDS } from '../model/vocabulary.ts';
+import { ACTIONS, GUARDED_NAMES, RULE_IDS } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { instant, keys } from './fields.ts';
 import { documentsOf, errorAt, errorOf, mistakesOf, type Place } from './mistakes.ts';
@@ -26,12 +27,12 @@ const count = z.int().min(0, 'expected 0 or more').optional();
 const phase = z
   .string()
   .nullable()
-  .meta({ examples: [...new Set(DIALECTS.flatMap(phaseNames))] });
+  .meta({ examples: [...new Set(GUARDED_DIALECTS.flatMap(phaseNames))] });
 
 const caseSchema = keys({
   name: text.optional().describe('What the case shows. It is printed when the case fails.'),
   dialect: z
-    .enum(DIALECT_NAMES)
+    .enum(GUARDED_NAMES)
     .optional()
     .describe('By default coscheduling, or volcano for a phase that only it has.'),
   namespace: text.optional().describe("The PodGroup's namespace. By default, default."),
@@ -88,14 +89,19 @@ export function parseCases(source: string, file: string): TestCase[] {
   });
 }
 
-function dialectOfCase({ dialect, from, to }: TestCase): Dialect {
+function dialectOfCase({ dialect, from, to }: TestCase): GuardedDialect {
   if (dialect !== undefined) return dialectNamed(dialect);
-  const hasBoth = (candidate: Dialect) => [from, to].every((name) => !name || isPhaseOf(candidate, name));
-  return DIALECTS.find(hasBoth) ?? dialectNamed('coscheduling');
+  const hasBoth = (candidate: GuardedDialect) =>
+    [from, to].every((name) => !name || isPhaseOf(candidate, name));
+  return GUARDED_DIALECTS.find(hasBoth) ?? dialectNamed('coscheduling');
 }
 
 /** The counters that the new phase needs. Where it needs none, the PodGroup has its quorum running. */
-function defaultCounters(dialect: Dialect, to: string | null, minMember: number): Record<Counter, number> {
+function defaultCounters(
+  dialect: GuardedDialect,
+  to: string | null,
+  minMember: number,
+): Record<Counter, number> {
   const need = dialect.counterNeeds.find((candidate) => candidate.phase === to);
   const counter = need?.sumOf[0] ?? 'running';
   return { running: 0, succeeded: 0, failed: 0, [counter]: need?.atLeast === 1 ? 1 : minMember };

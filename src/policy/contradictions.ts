@@ -1,11 +1,11 @@
-import { DIALECTS } from '../model/dialects.ts';
+import { GUARDED_DIALECTS } from '../model/dialects/index.ts';
 import { hasEdge } from '../model/phase.ts';
 import type { Mistake } from './mistakes.ts';
 import { isForAnyone } from './policy.ts';
 import type { NamespacePolicyDocument, PolicyDocument } from './schema.ts';
 
 function* edgeMistakes(section: NamespacePolicyDocument, at: readonly PropertyKey[]): Generator<Mistake> {
-  for (const { name, enqueueEdge } of DIALECTS) {
+  for (const { name, enqueueEdge } of GUARDED_DIALECTS) {
     const { allow, forbid } = section.dialects?.[name] ?? {};
     for (const [index, { from, to }] of (forbid ?? []).entries()) {
       const path = [...at, 'dialects', name, 'forbid', index];
@@ -26,7 +26,7 @@ function* schedulerOnlyMistakes(
   at: readonly PropertyKey[],
 ): Generator<Mistake> {
   if (section.rules?.['scheduler-only'] !== 'enforce') return;
-  for (const { name, enqueueEdge } of DIALECTS) {
+  for (const { name, enqueueEdge } of GUARDED_DIALECTS) {
     if (enqueueEdge === undefined) continue;
     yield {
       path: [...at, 'rules', 'scheduler-only'],
@@ -36,7 +36,7 @@ function* schedulerOnlyMistakes(
 }
 
 function* extensionMistakes(document: PolicyDocument): Generator<Mistake> {
-  for (const { name, canExtendStatus } of DIALECTS) {
+  for (const { name, canExtendStatus } of GUARDED_DIALECTS) {
     const { extendedStatus, healthConditions } = document.dialects?.[name] ?? {};
     if (!canExtendStatus && (extendedStatus || healthConditions)) {
       yield {

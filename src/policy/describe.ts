@@ -1,7 +1,7 @@
 import { printable } from '../common/printable.ts';
 import type { Rows } from '../common/table.ts';
 import { timestamp } from '../common/time.ts';
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 import { describeEdge, hasEdge, isStepBack, phaseNames } from '../model/phase.ts';
 import { forWriter, isKeptForScheduler, nextPhases } from './edges.ts';
 import { type Exemption, exemptionsIn, hasEnded, withoutEnded } from './exemptions.ts';
@@ -96,7 +96,7 @@ export function ruleRows(namespacePolicy: NamespacePolicy): Rows {
   ];
 }
 
-export function warnOnlyRows(dialects: readonly Dialect[]): Rows {
+export function warnOnlyRows(dialects: readonly GuardedDialect[]): Rows {
   return [
     ['Only warns', 'Dialect', 'Writer', 'Why'],
     ...dialects.flatMap(({ name, warnOnly }) =>
@@ -118,7 +118,7 @@ export interface Move {
 export type Viewpoint = Pick<PolicyView, 'policy' | 'namespacePolicy' | 'writer'>;
 
 export function movesFrom(
-  dialect: Dialect,
+  dialect: GuardedDialect,
   { policy, namespacePolicy, writer }: Viewpoint,
   from: string,
 ): Move[] {
@@ -145,12 +145,12 @@ function describeMove({ to, isForNamedWriters, isForScheduler }: Move): string {
 }
 
 /** What the counters must say in a write that enters the phase. */
-export function needsOf(dialect: Dialect, namespacePolicy: NamespacePolicy, phase: string): string[] {
+export function needsOf(dialect: GuardedDialect, namespacePolicy: NamespacePolicy, phase: string): string[] {
   if (namespacePolicy.rules['counters-contradict'] === 'disabled') return [];
   return dialect.counterNeeds.filter((need) => need.phase === phase).map(describeNeed);
 }
 
-export function phaseRows(dialect: Dialect, viewpoint: Viewpoint): Rows {
+export function phaseRows(dialect: GuardedDialect, viewpoint: Viewpoint): Rows {
   const targets = (moves: readonly Move[]) => list(moves.map(describeMove));
   return [
     ['Phase', 'Leads to', 'With a reason, to', 'Entering it needs'],
@@ -168,12 +168,12 @@ export function phaseRows(dialect: Dialect, viewpoint: Viewpoint): Rows {
 
 export interface StateMachine {
   /** The first of `sharedBy`, which stands for them all. */
-  readonly dialect: Dialect;
-  readonly sharedBy: readonly Dialect[];
+  readonly dialect: GuardedDialect;
+  readonly sharedBy: readonly GuardedDialect[];
 }
 
 /** Joins the dialects that have the same phase table under this policy, so that it is shown once. */
-export function stateMachines(dialects: readonly Dialect[], viewpoint: Viewpoint): StateMachine[] {
+export function stateMachines(dialects: readonly GuardedDialect[], viewpoint: Viewpoint): StateMachine[] {
   const byTable = new Map<string, StateMachine>();
   for (const dialect of dialects) {
     const table = JSON.stringify(phaseRows(dialect, viewpoint));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { policyOf } from '../../test/support/writes.ts';
-import { dialectNamed } from '../model/dialects.ts';
+import { dialectNamed } from '../model/dialects/index.ts';
 import { mermaidDiagram } from './diagram.ts';
 
 const diagramOf = (dialect, document = {}) =>

@@ -1,4 +1,4 @@
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 import { isFinalPhase, phaseNames, roleOf } from '../model/phase.ts';
 import { movesFrom, stateMachines, type Viewpoint } from './describe.ts';
 
@@ -15,7 +15,7 @@ interface Box {
   readonly phases: readonly string[];
 }
 
-function haveSameArrows(phases: readonly string[], dialect: Dialect, arrow: ArrowBetween): boolean {
+function haveSameArrows(phases: readonly string[], dialect: GuardedDialect, arrow: ArrowBetween): boolean {
   const others = phaseNames(dialect).filter((phase) => !phases.includes(phase));
   const arrowsOf = (phase: string) => others.flatMap((other) => [arrow(phase, other), arrow(other, phase)]);
   return new Set(phases.map((phase) => arrowsOf(phase).join())).size === 1;
@@ -29,7 +29,7 @@ function everyPair(phases: readonly string[], holds: (earlier: string, later: st
  * The starting phases share a box, and so do the final ones, which saves two arrows in three. When a policy
  * treats one of them differently, a shared box would hide that, so each phase then gets its own.
  */
-function sharedBoxes(dialect: Dialect, arrow: ArrowBetween): Box[] {
+function sharedBoxes(dialect: GuardedDialect, arrow: ArrowBetween): Box[] {
   const starting = phaseNames(dialect).filter((phase) => roleOf(dialect, phase) === 'starting');
   const final = phaseNames(dialect).filter((phase) => isFinalPhase(dialect, phase));
   const boxes: Box[] = [];
@@ -42,11 +42,11 @@ function sharedBoxes(dialect: Dialect, arrow: ArrowBetween): Box[] {
   return boxes.filter(({ phases }) => phases.length > 1 && haveSameArrows(phases, dialect, arrow));
 }
 
-function ownBox(dialect: Dialect, phase: string): Box {
+function ownBox(dialect: GuardedDialect, phase: string): Box {
   return { id: phase, shape: isFinalPhase(dialect, phase) ? `([${phase}])` : `[${phase}]`, phases: [phase] };
 }
 
-function flowchartLines(dialect: Dialect, viewpoint: Viewpoint): string[] {
+function flowchartLines(dialect: GuardedDialect, viewpoint: Viewpoint): string[] {
   const arrow: ArrowBetween = (from, to) => {
     const move = movesFrom(dialect, viewpoint, from).find((candidate) => candidate.to === to);
     if (move === undefined) return undefined;
@@ -70,7 +70,7 @@ function flowchartLines(dialect: Dialect, viewpoint: Viewpoint): string[] {
 }
 
 /** One Mermaid flowchart, with a frame for each state machine. */
-export function mermaidDiagram(dialects: readonly Dialect[], viewpoint: Viewpoint): string {
+export function mermaidDiagram(dialects: readonly GuardedDialect[], viewpoint: Viewpoint): string {
   const frames = stateMachines(dialects, viewpoint).flatMap(({ dialect, sharedBy }) => [
     `  subgraph ${dialect.name} ["${sharedBy.map(({ name }) => name).join(', ')}"]`,
     '    direction LR',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { messageOf, outcomeOf, policyOf, running, WRITERS } from '../../test/support/writes.ts';
-import { dialectNamed } from '../model/dialects.ts';
+import { dialectNamed } from '../model/dialects/index.ts';
 import { NO_POD_GROUP } from '../model/state.ts';
 import { brokenEdgeRule } from './verdict.ts';
 

@@ -1,6 +1,6 @@
 // These functions take every edge in `allow` as open. `forWriter` first narrows a policy to one writer.
-import type { Dialect } from '../model/dialect.ts';
-import { DIALECTS, perDialect } from '../model/dialects.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import { GUARDED_DIALECTS, perGuardedDialect } from '../model/dialects/index.ts';
 import { hasEdge, isAdmission, isFinalPhase, phaseNames, phaseWithRole } from '../model/phase.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { type AllowedEdge, isForAnyone, type NamespacePolicy } from './policy.ts';
@@ -8,9 +8,11 @@ import { isNamed, type Writer } from './writers.ts';
 
 /** The policy as it holds for a writer: `allow` keeps only the edges open to them. With no writer, to anyone. */
 export function forWriter(namespacePolicy: NamespacePolicy, writer: Writer | undefined): NamespacePolicy {
-  const namesNobody = DIALECTS.every(({ name }) => namespacePolicy.edges[name].allow.every(isForAnyone));
+  const namesNobody = GUARDED_DIALECTS.every(({ name }) =>
+    namespacePolicy.edges[name].allow.every(isForAnyone),
+  );
   if (namesNobody) return namespacePolicy;
-  const edges = perDialect(({ name }) => {
+  const edges = perGuardedDialect(({ name }) => {
     const { allow, forbid } = namespacePolicy.edges[name];
     const open = allow.filter((edge) => isForAnyone(edge) || (writer !== undefined && isNamed(edge, writer)));
     return { allow: open.map(({ from, to, reasons }) => ({ from, to, reasons })), forbid };
@@ -33,7 +35,7 @@ export function allowEntryFor({ edges }: NamespacePolicy, write: PodGroupWrite):
 
 /** Whether the move leaves a final phase, and no `allow` lifts that. */
 export function leavesFinalPhase(
-  dialect: Dialect,
+  dialect: GuardedDialect,
   namespacePolicy: NamespacePolicy,
   from: string,
   to: string,
@@ -43,7 +45,7 @@ export function leavesFinalPhase(
 
 /** Whether a rule keeps the move for the scheduler, and for the writers that `allow` names. */
 export function isKeptForScheduler(
-  dialect: Dialect,
+  dialect: GuardedDialect,
   { rules }: NamespacePolicy,
   from: string,
   to: string,
@@ -54,7 +56,7 @@ export function isKeptForScheduler(
 
 /** What closes the edge, if anything does. */
 export function closedBy(
-  dialect: Dialect,
+  dialect: GuardedDialect,
   namespacePolicy: NamespacePolicy,
   from: string,
   to: string,
@@ -66,7 +68,11 @@ export function closedBy(
 }
 
 /** The phases that `from` leads to. A rule that is disabled closes nothing. */
-export function nextPhases(dialect: Dialect, namespacePolicy: NamespacePolicy, from: string): string[] {
+export function nextPhases(
+  dialect: GuardedDialect,
+  namespacePolicy: NamespacePolicy,
+  from: string,
+): string[] {
   const { rules } = namespacePolicy;
   return phaseNames(dialect).filter(
     (to) =>

@@ -3,8 +3,9 @@ import { policyOf } from '../../test/support/writes.ts';
 import { REPAIR_FIELD_MANAGER } from '../model/stated-reason.ts';
 import { outcomeOf, writeOfCase } from './cases.ts';
 import { exemptionsOf } from './exemptions.ts';
+import { policyHash } from './hash.ts';
 import { policyInForce, policyOverTime, withEnforceLabel } from './in-force.ts';
-import { capMode, policyHash } from './policy.ts';
+import { capMode } from './policy.ts';
 import { judge } from './verdict.ts';
 
 const MONDAY = Date.UTC(2027, 0, 4);

@@ -1,7 +1,8 @@
 import { plainWords } from '../common/shape.ts';
 import { contradictionsIn } from './contradictions.ts';
 import { documentsOf, errorAt, errorOf, type KeyPath, mistakesOf, type Place } from './mistakes.ts';
-import { type Policy, resolvePolicy } from './policy.ts';
+import { type Policy } from './policy.ts';
+import { resolvePolicy } from './resolve.ts';
 import { POLICY_API_VERSION, policySchema } from './schema.ts';
 
 /** Checks and resolves a policy that stands at the key `at` of its file. `placeOf` finds a key of that file. */

@@ -1,15 +1,16 @@
 import { timestamp } from '../common/time.ts';
-import type { Dialect, Edge } from '../model/dialect.ts';
-import type { DialectName, Mode, RuleId, WriterKind } from '../model/vocabulary.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import type { Edge } from '../model/phase-machine.ts';
+import type { GuardedName, Mode, RuleId, WriterKind } from '../model/vocabulary.ts';
 import { movesFrom, needsOf, viewedWriter } from './describe.ts';
 import { forWriter } from './edges.ts';
 import { hasEnded } from './exemptions.ts';
+import { policyHash } from './hash.ts';
 import {
   type ApprovedReasons,
   acceptsAnyReason,
   type NamespacePolicy,
   type Policy,
-  policyHash,
   type RuleSetting,
   ruleMode,
 } from './policy.ts';
@@ -40,11 +41,11 @@ interface NamespacePolicyResult {
 }
 
 interface DialectEdge extends Edge {
-  readonly dialect: DialectName;
+  readonly dialect: GuardedName;
 }
 
 interface DialectResult {
-  readonly name: DialectName;
+  readonly name: GuardedName;
   readonly apiGroup: string;
   readonly extendedStatus: boolean;
   readonly healthConditions: boolean;
@@ -92,7 +93,7 @@ function reasonsResult({ allowed, pattern }: ApprovedReasons): ReasonsResult {
 
 function namespacePolicyResult(
   namespacePolicy: NamespacePolicy,
-  dialects: readonly Dialect[],
+  dialects: readonly GuardedDialect[],
 ): NamespacePolicyResult {
   const { mode, reasons, edges } = namespacePolicy;
   return {
@@ -115,7 +116,7 @@ function namespacePolicyResult(
   };
 }
 
-function dialectResult(dialect: Dialect, view: PolicyView): DialectResult {
+function dialectResult(dialect: GuardedDialect, view: PolicyView): DialectResult {
   const { policy, namespacePolicy } = view;
   const { extendedStatus, healthConditions } = policy.extensions[dialect.name];
   return {

@@ -1,11 +1,7 @@
-import { createHash } from 'node:crypto';
 import { remember } from '../common/bounded.ts';
-import type { Edge } from '../model/dialect.ts';
-import { perDialect } from '../model/dialects.ts';
-import { hasEdge } from '../model/phase.ts';
-import { type DialectName, type Mode, milder, type RuleId } from '../model/vocabulary.ts';
+import type { Edge } from '../model/phase-machine.ts';
+import { type GuardedName, type Mode, milder, type RuleId } from '../model/vocabulary.ts';
 import { matchesAny } from './patterns.ts';
-import type { NamespacePolicyDocument, PolicyDocument } from './schema.ts';
 import type { TextPattern } from './text-pattern.ts';
 
 export type RuleSetting = Mode | 'disabled';
@@ -42,7 +38,7 @@ export interface ApprovedReasons {
 export interface NamespacePolicy {
   readonly mode: Mode;
   readonly rules: Readonly<Record<RuleId, RuleSetting>>;
-  readonly edges: Readonly<Record<DialectName, EdgeOverrides>>;
+  readonly edges: Readonly<Record<GuardedName, EdgeOverrides>>;
   readonly reasons: ApprovedReasons;
   /** Those who are exempt here, besides the ones in the policy's own `exempt`. */
   readonly exempt: ExemptWriters;
@@ -60,7 +56,7 @@ export interface Policy {
   readonly base: NamespacePolicy;
   readonly namespaces: readonly NamespaceOverride[];
   readonly mutations: Readonly<Record<'zeroCounters' | 'regressedCondition' | 'restoreStatus', boolean>>;
-  readonly extensions: Readonly<Record<DialectName, { extendedStatus: boolean; healthConditions: boolean }>>;
+  readonly extensions: Readonly<Record<GuardedName, { extendedStatus: boolean; healthConditions: boolean }>>;
   /** The cap that `capMode` has applied. It is kept so that no namespace label raises a mode above it. */
   readonly maxMode: Mode;
   /** A pattern for the user name under which `observe --repair` writes. */
@@ -75,24 +71,6 @@ export const DEFAULT_SCHEDULERS: readonly string[] = ['system:*scheduler*'];
 /** The user group that is exempt by default. The chart gives it the right to write PodGroups. */
 export const BREAK_GLASS_GROUP = 'podgroup-guard:break-glass';
 
-const DEFAULT_NAMESPACE_POLICY: NamespacePolicy = {
-  mode: 'enforce',
-  rules: {
-    'phase-erased': 'enforce',
-    'unknown-phase': 'enforce',
-    'scheduler-only': 'disabled',
-    'final-phase': 'enforce',
-    'illegal-transition': 'enforce',
-    'counters-contradict': 'enforce',
-    'reason-required': 'enforce',
-    'reason-rejected': 'enforce',
-    'self-admission': 'enforce',
-  },
-  edges: perDialect(() => ({ allow: [], forbid: [] })),
-  reasons: { allowed: undefined, pattern: undefined },
-  exempt: { users: [], groups: [] },
-};
-
 export function isForAnyone({ users, groups }: Pick<AllowedEdge, 'users' | 'groups'>): boolean {
   return users === undefined && groups === undefined;
 }
@@ -100,62 +78,6 @@ export function isForAnyone({ users, groups }: Pick<AllowedEdge, 'users' | 'grou
 export function acceptsAnyReason({ allowed, pattern }: ApprovedReasons): boolean {
   return allowed === undefined && pattern === undefined;
 }
-
-function without<T extends Edge>(edges: readonly T[], removed: readonly Edge[]): T[] {
-  return edges.filter(({ from, to }) => !hasEdge(removed, from, to));
-}
-
-function approvedReasons({
-  allowed,
-  pattern,
-}: NonNullable<NamespacePolicyDocument['reasons']>): ApprovedReasons {
-  return { allowed: allowed ?? undefined, pattern: pattern ?? undefined };
-}
-
-function withOverrides(under: NamespacePolicy, over: NamespacePolicyDocument): NamespacePolicy {
-  return {
-    mode: over.mode ?? under.mode,
-    rules: { ...under.rules, ...over.rules },
-    edges: perDialect(({ name }) => {
-      const allow = (over.dialects?.[name]?.allow ?? []).map(({ reasons, ...edge }) => ({
-        ...edge,
-        reasons: reasons ? approvedReasons(reasons) : undefined,
-      }));
-      const forbid = over.dialects?.[name]?.forbid ?? [];
-      // To open a forbidden edge for some writers leaves it forbidden to the rest.
-      const noLongerForbidden = allow.filter(isForAnyone);
-      return {
-        allow: [...without(under.edges[name].allow, [...allow, ...forbid]), ...allow],
-        forbid: [...without(under.edges[name].forbid, [...noLongerForbidden, ...forbid]), ...forbid],
-      };
-    }),
-    reasons: over.reasons ? approvedReasons(over.reasons) : under.reasons,
-    exempt: { users: over.exempt?.users ?? [], groups: over.exempt?.groups ?? [] },
-  };
-}
-
-export function resolvePolicy(document: PolicyDocument): Policy {
-  const { exempt, ...topLevel } = document;
-  const base = withOverrides(DEFAULT_NAMESPACE_POLICY, topLevel);
-  return {
-    schedulers: document.schedulers ?? DEFAULT_SCHEDULERS,
-    exempt: { users: exempt?.users ?? [], groups: exempt?.groups ?? [BREAK_GLASS_GROUP] },
-    base,
-    namespaces: (document.namespaces ?? []).map((entry) => ({
-      match: entry.match,
-      namespacePolicy: withOverrides(base, entry),
-    })),
-    mutations: { zeroCounters: true, regressedCondition: true, restoreStatus: true, ...document.mutations },
-    extensions: perDialect(({ name }) => ({
-      extendedStatus: document.dialects?.[name]?.extendedStatus ?? false,
-      healthConditions: document.dialects?.[name]?.healthConditions ?? false,
-    })),
-    maxMode: 'enforce',
-    repairUser: 'system:serviceaccount:*',
-  };
-}
-
-export const DEFAULT_POLICY = resolvePolicy({});
 
 /** The policy with `change` applied to the top level and to every namespace override. */
 export function mapNamespacePolicies(
@@ -205,14 +127,4 @@ export function policyForNamespace(policy: Policy, namespace: string): Namespace
 export function ruleMode(namespacePolicy: NamespacePolicy, rule: RuleId): RuleSetting {
   const setting = namespacePolicy.rules[rule];
   return setting === 'disabled' ? setting : milder(setting, namespacePolicy.mode);
-}
-
-/**
- * Names a policy by what it means, so that comments and layout do not change it. Nor do the time, the namespace
- * label and the off switch: a policy in force has the hash of the one that it was made from.
- */
-export function policyHash(policy: Policy): string {
-  const { schedulers, exempt, base, namespaces, mutations, extensions } = policy.configured ?? policy;
-  const meaning = JSON.stringify({ schedulers, exempt, base, namespaces, mutations, extensions });
-  return createHash('sha256').update(meaning).digest('hex').slice(0, 12);
 }

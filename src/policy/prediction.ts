@@ -1,12 +1,12 @@
 // `judge` is the validator's answer. In a cluster, the chart's values and the mutator have their say first.
-import { DIALECT_NAMES, type DialectName } from '../model/vocabulary.ts';
+import { GUARDED_NAMES, type GuardedName } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { type Policy, policyForNamespace } from './policy.ts';
 import { judge, type Verdict, violationOf } from './verdict.ts';
 
 /** What the chart's `admission` values send to the webhook. */
 export interface AdmissionSettings {
-  readonly dialects: readonly DialectName[];
+  readonly dialects: readonly GuardedName[];
   readonly includeSchedulers: boolean;
   readonly hasMutator: boolean;
   readonly namespaceLabel: boolean;
@@ -14,7 +14,7 @@ export interface AdmissionSettings {
 
 /** A policy file says nothing of the chart, so everything counts. */
 export const EVERYTHING_SENT: AdmissionSettings = {
-  dialects: DIALECT_NAMES,
+  dialects: GUARDED_NAMES,
   includeSchedulers: true,
   hasMutator: true,
   namespaceLabel: true,

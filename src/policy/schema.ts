@@ -1,8 +1,8 @@
 // The descriptions are published in the JSON Schemas, where editors show them.
 import { z } from 'zod';
 import { quoted } from '../common/printable.ts';
-import type { Dialect } from '../model/dialect.ts';
-import { perDialect } from '../model/dialects.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import { perGuardedDialect } from '../model/dialects/index.ts';
 import { phaseNames } from '../model/phase.ts';
 import { REASON_WORD } from '../model/stated-reason.ts';
 import { MODES, UNEXPLAINED } from '../model/vocabulary.ts';
@@ -83,7 +83,7 @@ const namedWriters = namePatterns
   .min(1, 'expected at least one name; leave the key out to open the edge to anyone')
   .optional();
 
-function edgeKeys(dialect: Dialect) {
+function edgeKeys(dialect: GuardedDialect) {
   const phase = z.enum(phaseNames(dialect));
   const ends = {
     from: phase.describe('The phase before the write.'),
@@ -107,7 +107,7 @@ function edgeKeys(dialect: Dialect) {
   };
 }
 
-const describeDialect = ({ apiGroup }: Dialect) => `For the PodGroups of ${apiGroup}.`;
+const describeDialect = ({ apiGroup }: GuardedDialect) => `For the PodGroups of ${apiGroup}.`;
 
 const namespaceOverride = keys({
   match: namePatterns
@@ -118,7 +118,7 @@ const namespaceOverride = keys({
   exempt: exempt.describe("Writers who are never denied in these namespaces, besides the top level's."),
   reasons: reasons.describe("What a stated reason must be in these namespaces. It replaces the top level's."),
   dialects: section(
-    perDialect((dialect) => section(edgeKeys(dialect)).describe(describeDialect(dialect))),
+    perGuardedDialect((dialect) => section(edgeKeys(dialect)).describe(describeDialect(dialect))),
   ).describe('Edges to open or close in these namespaces.'),
 });
 
@@ -136,7 +136,7 @@ export const policySchema = keys({
   rules,
   reasons: reasons.describe('What the stated reason for a step back must be.'),
   dialects: section(
-    perDialect((dialect) =>
+    perGuardedDialect((dialect) =>
       section({
         ...edgeKeys(dialect),
         extendedStatus: toggle.describe(

@@ -5,8 +5,8 @@ import { quoted } from '../common/printable.ts';
 import { isRecord, keyPath, plainWords } from '../common/shape.ts';
 import { nearest } from '../common/words.ts';
 import type { YamlDocument } from '../common/yaml.ts';
-import { perDialect } from '../model/dialects.ts';
-import { DIALECT_NAMES, MODES } from '../model/vocabulary.ts';
+import { perGuardedDialect } from '../model/dialects/index.ts';
+import { GUARDED_NAMES, MODES } from '../model/vocabulary.ts';
 import { keys } from './fields.ts';
 import { documentsOf, errorAt, errorOf, type KeyPath, mistakesOf, type Place } from './mistakes.ts';
 import { policyFrom } from './parse.ts';
@@ -42,7 +42,7 @@ const valuesSchema = z.looseObject({
   maxMode: z.enum(MODES).nullish(),
   admission: z
     .object({
-      dialects: keys(perDialect(() => toggle)).nullish(),
+      dialects: keys(perGuardedDialect(() => toggle)).nullish(),
       includeSchedulers: toggle,
       namespaceLabel: toggle,
       mutate: z.object({ enabled: toggle }).nullish(),
@@ -135,7 +135,7 @@ export function parseValues(files: readonly ValuesFile[], prefix?: string): Sett
       maxMode ?? 'enforce',
     ),
     admission: {
-      dialects: DIALECT_NAMES.filter((name) => admission?.dialects?.[name] ?? true),
+      dialects: GUARDED_NAMES.filter((name) => admission?.dialects?.[name] ?? true),
       includeSchedulers: admission?.includeSchedulers ?? true,
       hasMutator: admission?.mutate?.enabled ?? true,
       namespaceLabel: admission?.namespaceLabel ?? false,

@@ -1,5 +1,5 @@
 import { namespacedName } from '../common/object-meta.ts';
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 import { describeEdge, hasEdge, isAdmission, isFinalPhase, isStepBack } from '../model/phase.ts';
 import { shownReason } from '../model/shown-reason.ts';
 import { type Reason, statedReason } from '../model/stated-reason.ts';
@@ -107,7 +107,7 @@ export const EDGE_RULES: readonly RuleId[] = [
 ];
 
 /** Whether the dialect lets its scheduler break the rule by choice, with no more than a warning. */
-function isPermittedToScheduler(dialect: Dialect, id: RuleId): boolean {
+function isPermittedToScheduler(dialect: GuardedDialect, id: RuleId): boolean {
   return dialect.warnOnly.some(
     ({ rule, writers, onlyIfPhaseOmitted }) =>
       rule === id && writers.includes('scheduler') && !onlyIfPhaseOmitted,

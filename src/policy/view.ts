@@ -1,4 +1,4 @@
-import type { Dialect } from '../model/dialect.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
 import { type Exemption, exemptionsIn, exemptionsOf } from './exemptions.ts';
 import { type NamespacePolicy, overrideFor, type Policy } from './policy.ts';
 import type { Writer } from './writers.ts';
@@ -6,7 +6,7 @@ import type { Writer } from './writers.ts';
 /** What the `policy` command is asked to show. */
 export interface PolicyQuery {
   readonly policy: Policy;
-  readonly dialects: readonly Dialect[];
+  readonly dialects: readonly GuardedDialect[];
   readonly now: number;
   /** Without one, the top level is shown, and the overrides are listed. */
   readonly namespace: string | undefined;

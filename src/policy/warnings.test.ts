@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { policyOf } from '../../test/support/writes.ts';
-import { DIALECTS } from '../model/dialects.ts';
-import { hasEdge, isFinalPhase, phaseNames } from '../model/phase.ts';
-import { isStockEdge } from './stock-edges.ts';
+import { GUARDED_DIALECTS } from '../model/dialects/index.ts';
+import { hasEdge, isFinalPhase } from '../model/phase.ts';
 import { policyWarnings } from './warnings.ts';
 
 const BACK = { from: 'Running', to: 'Pending' };
@@ -48,11 +47,8 @@ test.for([
   expect(policyWarnings(policyOf(document))).toEqual([]);
 });
 
-test.for(DIALECTS)('$name closes no edge that its stock scheduler takes', (dialect) => {
-  const phases = phaseNames(dialect);
-  const stock = phases.flatMap((from) =>
-    phases.filter((to) => to !== from && isStockEdge(dialect.name, from, to)).map((to) => ({ from, to })),
-  );
+test.for(GUARDED_DIALECTS)('$name closes no edge that its stock scheduler takes', (dialect) => {
+  const stock = dialect.stockEdges;
   expect(stock).toContainEqual(BACK);
   const isClosed = ({ from, to }) => isFinalPhase(dialect, from) || hasEdge(dialect.closedEdges, from, to);
   expect(stock.filter(isClosed)).toEqual([]);

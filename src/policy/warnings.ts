@@ -1,18 +1,18 @@
 import { quoted } from '../common/printable.ts';
 import { keyPath } from '../common/shape.ts';
-import type { Dialect, Edge } from '../model/dialect.ts';
-import { DIALECTS } from '../model/dialects.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import { GUARDED_DIALECTS } from '../model/dialects/index.ts';
 import { describeEdge, hasEdge, isFinalPhase } from '../model/phase.ts';
+import type { Edge } from '../model/phase-machine.ts';
 import { isKeptForScheduler } from './edges.ts';
 import { nameOf } from './exemptions.ts';
 import type { KeyPath, Mistake } from './mistakes.ts';
 import { matches, matchesAny } from './patterns.ts';
 import { isForAnyone, MAX_NAMESPACE_LENGTH, type NamespacePolicy, type Policy } from './policy.ts';
-import { isStockEdge } from './stock-edges.ts';
 import { impersonate, isNamed, type NamedWriters } from './writers.ts';
 
 /** The edges that `namespacePolicy` itself has, and does not inherit from the top level, which has had its warning. */
-function ownEdges(policy: Policy, namespacePolicy: NamespacePolicy, { name }: Dialect) {
+function ownEdges(policy: Policy, namespacePolicy: NamespacePolicy, { name }: GuardedDialect) {
   const { allow, forbid } = namespacePolicy.edges[name];
   if (namespacePolicy === policy.base) return { allow, forbid };
   const inherited = policy.base.edges[name];
@@ -33,7 +33,7 @@ function namesScheduler({ schedulers }: Policy, named: NamedWriters): boolean {
 function isOpenToScheduler(
   policy: Policy,
   namespacePolicy: NamespacePolicy,
-  dialect: Dialect,
+  dialect: GuardedDialect,
   { from, to }: Edge,
 ) {
   const forSchedulers = namespacePolicy.edges[dialect.name].allow.filter((edge) =>
@@ -42,17 +42,21 @@ function isOpenToScheduler(
   return hasEdge(forSchedulers, from, to);
 }
 
-function isKeptForSchedulerSomewhere({ base, namespaces }: Policy, dialect: Dialect, { from, to }: Edge) {
+function isKeptForSchedulerSomewhere(
+  { base, namespaces }: Policy,
+  dialect: GuardedDialect,
+  { from, to }: Edge,
+) {
   const namespacePolicies = [base, ...namespaces.map(({ namespacePolicy }) => namespacePolicy)];
   return namespacePolicies.some((namespacePolicy) => isKeptForScheduler(dialect, namespacePolicy, from, to));
 }
 
 function* edgeWarnings(policy: Policy, namespacePolicy: NamespacePolicy, at: KeyPath): Generator<Mistake> {
-  for (const dialect of DIALECTS) {
+  for (const dialect of GUARDED_DIALECTS) {
     const { allow, forbid } = ownEdges(policy, namespacePolicy, dialect);
     for (const edge of namespacePolicy.rules['illegal-transition'] === 'disabled' ? [] : forbid) {
       const { from, to } = edge;
-      if (!isStockEdge(dialect.name, from, to) || isOpenToScheduler(policy, namespacePolicy, dialect, edge))
+      if (!hasEdge(dialect.stockEdges, from, to) || isOpenToScheduler(policy, namespacePolicy, dialect, edge))
         continue;
       yield {
         path: [...at, 'dialects', dialect.name, 'forbid'],

@@ -2,7 +2,7 @@
 import { earliest } from '../common/time.ts';
 import { deletedSuccessesAmong } from '../gang/census.ts';
 import type { RecordedCause } from '../gang/gang.ts';
-import { dialectNamed } from '../model/dialects.ts';
+import { dialectNamed } from '../model/dialects/index.ts';
 import { roleOf } from '../model/phase.ts';
 import { advanceDisruptions, disruptionDueTimes } from './disruption.ts';
 import { findingDueTimes, trackFindings } from './findings.ts';

@@ -4,7 +4,7 @@ import { type Assessment, assess } from '../gang/assess.ts';
 import { causeAmong } from '../gang/causes/blame.ts';
 import { type Cause, NO_EVIDENCE, statedCause } from '../gang/causes/cause.ts';
 import { hasFailed, isLost } from '../gang/member.ts';
-import { dialectNamed } from '../model/dialects.ts';
+import { dialectNamed } from '../model/dialects/index.ts';
 import { isReopening, isStepBack, reasonOfPhase, roleOf } from '../model/phase.ts';
 import { quorumOf } from '../model/pod-group.ts';
 import { shownWords } from '../model/shown-reason.ts';

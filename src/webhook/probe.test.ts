@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_POLICY, policyHash } from '../policy/policy.ts';
+import { policyHash } from '../policy/hash.ts';
+import { DEFAULT_POLICY } from '../policy/resolve.ts';
 import { ALLOWED } from './handler.ts';
 import { PROBE_LABEL, readProbeResponse, withProbeResponse } from './probe.ts';
 

@@ -1,7 +1,7 @@
 import { metadataOf } from '../common/object-meta.ts';
 import { isRecord } from '../common/shape.ts';
 import { VERSION } from '../common/version.ts';
-import { policyHash } from '../policy/policy.ts';
+import { policyHash } from '../policy/hash.ts';
 import type { WebhookName } from './calls.ts';
 import type { Handler, PolicyInForce } from './handler.ts';
 import type { OffSwitchState } from './off-switch.ts';

@@ -1,6 +1,6 @@
 // What the chart's webhooks cost a scheduler, through a real API server.
 import fc from 'fast-check';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { ADMISSION_POLICY_FLAGS, startControlPlane } from '../support/control-plane.ts';
 import { policyFile } from '../support/guard.ts';
 import { render, renderWithAdmissionPolicy } from '../support/helm.ts';
@@ -161,7 +161,7 @@ async function measureStepBack({ createPodGroup }) {
 export async function apiServerLatency() {
   const bench = await setUp();
   const results = [];
-  for (const dialect of DIALECT_NAMES) results.push(await measureDialect(bench, dialect));
+  for (const dialect of GUARDED_NAMES) results.push(await measureDialect(bench, dialect));
   const stepBack = await measureStepBack(bench);
 
   const row = (label, field, digits = 2) => [
@@ -169,7 +169,7 @@ export async function apiServerLatency() {
     ...results.map((result) => result[field].toFixed(digits)),
   ];
   printTable(
-    [`A gang's ${WRITES_PER_GANG} writes`, ...DIALECT_NAMES],
+    [`A gang's ${WRITES_PER_GANG} writes`, ...GUARDED_NAMES],
     row('With no webhook, ms', 'noneMs', 1),
     row('With OPA, against no webhook', 'opa'),
     row('With the chart, against no webhook', 'chart'),

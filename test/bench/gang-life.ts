@@ -1,5 +1,5 @@
 // The writes by which a stock scheduler takes a gang of two from nothing to finished.
-import { dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { isOverPhase } from '../../src/model/phase.ts';
 import { CONTROLLERS } from '../support/controllers.ts';
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHART_FILES, DOC_FILES, DOC_PAGES } from '../../src/generate/files.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
-import { DEFAULT_POLICY } from '../../src/policy/policy.ts';
+import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 import { ROOT } from '../support/paths.ts';
 import { messageOf, STEP_BACK } from '../support/writes.ts';
 

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { DIALECTS } from '../../src/model/dialects.ts';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { helm, NAMESPACE, RELEASE } from '../support/helm.ts';
 import { cli, until } from '../support/processes.ts';
 import { BREAK_GLASS } from '../support/writes.ts';
@@ -99,7 +99,7 @@ beforeAll(async () => {
   writes = await prepareWrites(cluster);
   onNewCluster.doctorWithoutPodGroups = await doctor();
   onNewCluster.podGroupsAfterDoctor = (
-    await json(DIALECTS.map(({ apiGroup }) => `podgroups.${apiGroup}`).join(), '-A')
+    await json(GUARDED_DIALECTS.map(({ apiGroup }) => `podgroups.${apiGroup}`).join(), '-A')
   ).items;
 }, TIMEOUT);
 
@@ -130,7 +130,7 @@ describe('with default values, the chart', { timeout: TIMEOUT }, () => {
     expect(new Set(bundles)).toEqual(new Set([(await caSecret())['ca.crt']]));
   });
 
-  test.concurrent.for(DIALECT_NAMES)(
+  test.concurrent.for(GUARDED_NAMES)(
     'guards %s, and both processes put Events on the PodGroup',
     async (dialect, { expect }) => {
       const podGroup = await writes.runningGroup({ dialect });

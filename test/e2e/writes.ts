@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { connect } from '../../src/kube/cluster.ts';
-import { DIALECTS } from '../../src/model/dialects.ts';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { fixtureCrd, groupsPath } from '../support/podgroups.ts';
 import { BREAK_GLASS, podGroup, running, WRITERS } from '../support/writes.ts';
 
 /** Installs the CRDs, and gives ways to write PodGroups as each kind of writer, by impersonation. */
 export async function prepareWrites({ kubeconfig, mustKubectl }) {
-  await mustKubectl(['create', ...DIALECT_NAMES.flatMap((dialect) => ['-f', fixtureCrd(dialect)])]);
+  await mustKubectl(['create', ...GUARDED_NAMES.flatMap((dialect) => ['-f', fixtureCrd(dialect)])]);
   await mustKubectl(['wait', '--for=condition=Established', 'crd', '--all']);
   for (const namespace of ['ml', 'dev-1']) await mustKubectl(['create', 'namespace', namespace]);
-  const resources = DIALECTS.flatMap(({ apiGroup }) => [
+  const resources = GUARDED_DIALECTS.flatMap(({ apiGroup }) => [
     `podgroups.${apiGroup}`,
     ...(apiGroup.includes('x-k8s') ? [`podgroups.${apiGroup}/status`] : []),
   ]);

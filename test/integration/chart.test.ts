@@ -4,9 +4,9 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { DAY } from '../../src/common/duration.ts';
 import { VERSION } from '../../src/common/version.ts';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
-import { DEFAULT_POLICY } from '../../src/policy/policy.ts';
+import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 import { isExempt } from '../../src/policy/writers.ts';
 import { createCa, issueLeaf } from '../../src/tls/issue.ts';
 import { startControlPlane } from '../support/control-plane.ts';
@@ -253,7 +253,7 @@ describe('with Helm 3, on a real API server', () => {
     const notes = await install(ONE_POD);
     await node.sync();
     const commands = [...notes.matchAll(/^ {2}# (\w+)\n {2}kubectl (.*)$/gm)];
-    expect(new Set(commands.map(([, dialect]) => dialect))).toEqual(new Set(DIALECT_NAMES));
+    expect(new Set(commands.map(([, dialect]) => dialect))).toEqual(new Set(GUARDED_NAMES));
     for (const [, dialect, command] of commands) {
       const { name, namespace } = await createGroup({ dialect, status: running() });
       const args = command

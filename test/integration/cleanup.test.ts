@@ -2,8 +2,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { leftoversOfInstallation } from '../../src/cli/cleanup/installation.ts';
 import { leftoversInPodGroups } from '../../src/cli/cleanup/podgroups.ts';
 import { connect } from '../../src/kube/cluster.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { register, startGuard } from '../support/guard.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
@@ -35,7 +35,7 @@ beforeAll(async () => {
     ['coscheduling', 'koordinator'].map((dialect) => command('crd-patch', dialect, '--apply')),
   );
   await register(plane, await starting, ['mutate']);
-  podGroups = await Promise.all(DIALECT_NAMES.map(steppedBack));
+  podGroups = await Promise.all(GUARDED_NAMES.map(steppedBack));
   whileInstalled = await command('cleanup', '--apply');
 
   await plane.must('DELETE', MUTATOR);

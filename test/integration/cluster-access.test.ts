@@ -14,13 +14,7 @@ import { createCa, issueLeaf } from '../../src/tls/issue.ts';
 import { saved, scratch } from '../support/paths.ts';
 import { cli, output, startCli, until } from '../support/processes.ts';
 import { programsOf } from '../support/programs.ts';
-import {
-  listenOnLoopback,
-  startHttpProxy,
-  startSilentServer,
-  startSocks4Proxy,
-  startSocksProxy,
-} from '../support/proxies.ts';
+import { listenOnLoopback, startHttpProxy, startSilentServer, startSocksProxy } from '../support/proxies.ts';
 
 /** Only the tests' proxies know this name. */
 const HIDDEN = 'api.cluster.test';
@@ -198,22 +192,10 @@ describe('proxies', () => {
     },
   );
 
-  test.for([
-    ['socks', startSocksProxy, HIDDEN, `SOCKS ${HIDDEN}`],
-    ['socks5h', startSocksProxy, HIDDEN, `SOCKS ${HIDDEN}`],
-    ['socks4a', startSocks4Proxy, HIDDEN, `SOCKS4 ${HIDDEN}`],
-    ['socks4', startSocks4Proxy, 'localhost', 'SOCKS4 127.0.0.1'],
-  ])('%s works in proxy-url, as it did in 0.1.0', async ([scheme, start, host, expected]) => {
-    const { address, asked } = await start();
-    const cluster = {
-      server: `https://${host}:${port}`,
-      'tls-server-name': HIDDEN,
-      'proxy-url': `${scheme}://${address}`,
-    };
-    expect(await callerOn(await open(kubeconfigWith({ cluster })))).toEqual({
-      authorization: ['Bearer stored'],
-    });
-    expect(asked).toEqual([`${expected}:${port}`]);
+  test('a kind of proxy that kubectl refuses is refused', async () => {
+    await expect(open(hidden({ 'proxy-url': 'socks4://127.0.0.1:1' }))).rejects.toThrow(
+      'is not an http, https or socks5 URL',
+    );
   });
 
   test('calls share a tunnel, and the certificate is checked against the server and not the proxy', async () => {

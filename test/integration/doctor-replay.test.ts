@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { AUDIT_POLICY } from '../../src/cli/check/notes.ts';
-import { DIALECTS } from '../../src/model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { phaseNames } from '../../src/model/phase.ts';
 import { jsonLines } from '../support/audit.ts';
 import { startControlPlane } from '../support/control-plane.ts';
@@ -206,7 +206,7 @@ describe('doctor', () => {
   });
 
   const EVERY_CREATE = {
-    apiGroups: DIALECTS.map(({ apiGroup }) => apiGroup),
+    apiGroups: GUARDED_DIALECTS.map(({ apiGroup }) => apiGroup),
     apiVersions: ['*'],
     operations: ['CREATE'],
     resources: ['podgroups'],
@@ -354,7 +354,7 @@ describe('replay', () => {
   test("the audit log and the webhook's log each give what the live webhook found", async () => {
     const seed = Number(process.env.SEED ?? 1);
     await Promise.all(
-      DIALECTS.map(async (dialect, index) => {
+      GUARDED_DIALECTS.map(async (dialect, index) => {
         const choose = chooser(seed * 1000 + index);
         await liveOneLife(dialect, choose);
         await liveOneLife(dialect, choose);

@@ -2,7 +2,7 @@
 // conditions, and once through the same webhooks with none. FAST_PATH=all runs every combination, not a sample.
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { DIALECTS, dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed, GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { hasEdge, phaseNames } from '../../src/model/phase.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { startGuard } from '../support/guard.ts';
@@ -14,7 +14,7 @@ import { BREAK_GLASS, podGroup, WRITERS } from '../support/writes.ts';
 
 const IS_EXHAUSTIVE = process.env.FAST_PATH === 'all';
 const NAMESPACES = ['ml', 'prod'];
-const everyDialect = (settings) => Object.fromEntries(DIALECTS.map(({ name }) => [name, settings]));
+const everyDialect = (settings) => Object.fromEntries(GUARDED_DIALECTS.map(({ name }) => [name, settings]));
 
 const POLICIES = {
   default: {},
@@ -101,7 +101,7 @@ const EXTRAS = [
 ];
 
 const storedPhases = (dialect) => [undefined, 'Other', ...phaseNames(dialect)];
-const EDGES = DIALECTS.flatMap((dialect) =>
+const EDGES = GUARDED_DIALECTS.flatMap((dialect) =>
   storedPhases(dialect).flatMap((from) =>
     [null, '', 'Other', ...phaseNames(dialect)].map((to) => ({ dialect: dialect.name, from, to })),
   ),
@@ -188,9 +188,9 @@ beforeAll(async () => {
     const { set } = await createPodGroup({ dialect: name });
     await until('the extended CRD', async () => (await set({ reason: 'Kept' })).status.reason);
   };
-  await Promise.all(DIALECTS.filter(({ canExtendStatus }) => canExtendStatus).map(extend));
+  await Promise.all(GUARDED_DIALECTS.filter(({ canExtendStatus }) => canExtendStatus).map(extend));
 
-  const stored = DIALECTS.flatMap((dialect) =>
+  const stored = GUARDED_DIALECTS.flatMap((dialect) =>
     storedPhases(dialect).flatMap((from) =>
       Object.keys(HISTORIES).flatMap((history) =>
         NAMESPACES.map((namespace) => ({ dialect: dialect.name, namespace, from, history })),
@@ -277,7 +277,7 @@ describe.for(Object.keys(POLICIES))('under the %s policy', (policyName) => {
       { phase: 'Running', running: 2, reason: [] },
     ];
     const bodies = [...statuses.map((status) => ({ status })), { spec: [], status: { phase: 'Running' } }];
-    const writes = DIALECTS.flatMap(({ name }) => {
+    const writes = GUARDED_DIALECTS.flatMap(({ name }) => {
       const path = statusPathOf({ dialect: name, namespace: 'ml', from: 'Unknown', history: 'regressed' });
       return bodies.map((body) => ({ method: 'PATCH', path, body }));
     });

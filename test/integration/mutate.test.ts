@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { dialectNamed } from '../../src/model/dialects.ts';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { register, startGuard } from '../support/guard.ts';
 import { condition, kstatus, WITH_HEALTH } from '../support/mutations.ts';
@@ -125,7 +125,7 @@ describe.for(CRD_SETS)('both webhooks, with $name', ({ files }) => {
   afterAll(() => Promise.all([plane.stop(), guard.process.stop()]));
 
   describe('on the stock CRDs', () => {
-    testEveryWay(DIALECT_NAMES, (dialect) =>
+    testEveryWay(GUARDED_NAMES, (dialect) =>
       dialect === 'volcano' ? { conditions: [regressed] } : { succeeded: 0, failed: 0 },
     );
 
@@ -151,7 +151,7 @@ describe.for(CRD_SETS)('both webhooks, with $name', ({ files }) => {
       expect(condition((await group.set(running())).status, 'Regressed').status).toBe('False');
     });
 
-    test.for(DIALECT_NAMES)('kubectl replace with no status leaves the status of %s', async (dialect) => {
+    test.for(GUARDED_NAMES)('kubectl replace with no status leaves the status of %s', async (dialect) => {
       const group = await createGroup({ dialect, status: running() });
       const { status } = await group.get();
       const input = JSON.stringify(podGroup({ dialect, name: group.name, minMember: 1 }));

@@ -1,6 +1,6 @@
 // Which writes an outage refuses: those that the chart sends to the webhook that fails closed. `judge` is the measure.
 import { beforeAll, expect, test } from 'vitest';
-import { DIALECTS } from '../../src/model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { phaseNames } from '../../src/model/phase.ts';
 import { RULE_IDS } from '../../src/model/vocabulary.ts';
 import { startControlPlane } from '../support/control-plane.ts';
@@ -56,7 +56,7 @@ beforeAll(async () => {
   for (const namespace of NAMESPACES) await letTenantsWrite(plane, namespace, Object.values(TENANTS));
   const stored = NAMESPACES.flatMap((namespace) =>
     // Koordinator has coscheduling's phases.
-    DIALECTS.filter(({ name }) => name !== 'koordinator').flatMap((dialect) =>
+    GUARDED_DIALECTS.filter(({ name }) => name !== 'koordinator').flatMap((dialect) =>
       [undefined, ...phaseNames(dialect)].map((from) => ({ namespace, dialect, from })),
     ),
   );

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DIALECT_NAMES } from '../../src/model/vocabulary.ts';
+import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { register, startGuard } from '../support/guard.ts';
 import { CRD_SETS, createNamespace, groupsPath, installPodGroups } from '../support/podgroups.ts';
@@ -20,7 +20,7 @@ describe.for(CRD_SETS)('a real API server with $name', ({ files }) => {
   });
   afterAll(() => Promise.all([plane.stop(), guard.process.stop()]));
 
-  describe.for(DIALECT_NAMES)('%s', (dialect) => {
+  describe.for(GUARDED_NAMES)('%s', (dialect) => {
     test('kubectl is refused a step back with no reason, the rejection is counted, and a reason gets it through', async () => {
       const group = await createGroup({ dialect, status: running() });
       const refused = await group.kubectlPatch({ phase: 'Pending' });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { policyHash } from '../../src/policy/hash.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
-import { policyHash } from '../../src/policy/policy.ts';
 import { parseValues } from '../../src/policy/values.ts';
 import { CHART, helm, render } from '../support/helm.ts';
 import { saved } from '../support/paths.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { phaseNames } from '../../src/model/phase.ts';
-import { DIALECT_NAMES, WRITER_KINDS } from '../../src/model/vocabulary.ts';
+import { GUARDED_NAMES, WRITER_KINDS } from '../../src/model/vocabulary.ts';
 
 /** Text that does harm wherever it is taken for more than text. */
 export const HOSTILE = [
@@ -72,7 +72,7 @@ function anyStatus(dialect) {
 }
 
 /** Any arguments of `review`. */
-export const anyMove = fc.constantFrom(...DIALECT_NAMES).chain((dialect) =>
+export const anyMove = fc.constantFrom(...GUARDED_NAMES).chain((dialect) =>
   fc.record({
     dialect: fc.constant(dialect),
     by: fc.constantFrom(...WRITER_KINDS),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { DIALECTS } from '../../src/model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { send } from './http.ts';
 import { rejectUnknownKeys } from './options.ts';
 import { saved, scratch } from './paths.ts';
@@ -91,7 +91,7 @@ export async function register(plane, guard, webhooks = ['validate']) {
           failurePolicy: 'Fail',
           rules: [
             {
-              apiGroups: DIALECTS.map(({ apiGroup }) => apiGroup),
+              apiGroups: GUARDED_DIALECTS.map(({ apiGroup }) => apiGroup),
               apiVersions: ['*'],
               operations: ['CREATE', 'UPDATE'],
               resources: ['podgroups', 'podgroups/status'],

@@ -1,8 +1,8 @@
 import { MINUTE, SECOND } from '../../src/common/duration.ts';
-import { DIALECTS, dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed, GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { logRecordFor } from '../../src/observer/consumers/log.ts';
 import { Gangs, TICK_MS } from '../../src/observer/gangs.ts';
-import { DEFAULT_POLICY } from '../../src/policy/policy.ts';
+import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 import { node, pod } from './pods.ts';
 import { podGroup } from './writes.ts';
 
@@ -48,7 +48,7 @@ export function scriptedObserver({
     { ...SETTINGS, ...settings },
   );
   const { cache } = gangs;
-  cache.listed = [{ dialects: DIALECTS }];
+  cache.listed = [{ dialects: GUARDED_DIALECTS }];
   const podGroups = cache.podGroups(dialectNamed(dialect));
 
   /** The pod's name is its uid, unless `name` says otherwise. */

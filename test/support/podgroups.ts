@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { DIALECTS, dialectNamed, dialectOf } from '../../src/model/dialects.ts';
+import { dialectNamed, dialectOf, GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { fixture, SHARED } from './paths.ts';
 import { until } from './processes.ts';
 import { podGroup, statusOf } from './writes.ts';
@@ -13,7 +13,7 @@ const real = (...names) => names.map((name) => join(SHARED, 'crds', `${name}.yam
 
 /** Sets of one CRD for each dialect. */
 export const CRD_SETS = [
-  { name: 'fixture CRDs', files: DIALECTS.map(({ name }) => fixtureCrd(name)) },
+  { name: 'fixture CRDs', files: GUARDED_DIALECTS.map(({ name }) => fixtureCrd(name)) },
   ...(SHARED === undefined
     ? []
     : [
@@ -50,7 +50,7 @@ async function letWritersWrite(plane) {
   const metadata = { name: 'podgroup-writers' };
   const rules = [
     {
-      apiGroups: DIALECTS.map(({ apiGroup }) => apiGroup),
+      apiGroups: GUARDED_DIALECTS.map(({ apiGroup }) => apiGroup),
       resources: ['podgroups', 'podgroups/status'],
       verbs: ['*'],
     },

@@ -1,4 +1,4 @@
-import { dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { rejectUnknownKeys } from './options.ts';
 
 const container = (state, more) => [

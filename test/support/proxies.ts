@@ -53,21 +53,6 @@ export async function startSocksProxy() {
   return { asked, address: `127.0.0.1:${await listenOnLoopback(server)}` };
 }
 
-/** It speaks SOCKS4a too, where the address 0.0.0.1 means that a name follows the user id. */
-export async function startSocks4Proxy() {
-  const asked = [];
-  const server = createServer((client) => {
-    client.once('data', (message) => {
-      const port = message.readUInt16BE(2);
-      const [, name] = message.subarray(8).toString().split('\0');
-      asked.push(`SOCKS${message[0]} ${name || message.subarray(4, 8).join('.')}:${port}`);
-      client.write(Buffer.from([0, 0x5a, 0, 0, 0, 0, 0, 0]));
-      splice(client, port);
-    });
-  });
-  return { asked, address: `127.0.0.1:${await listenOnLoopback(server)}` };
-}
-
 /** Accepts connections and never answers. */
 export async function startSilentServer() {
   const server = createServer((client) => client.on('error', () => {}).resume());

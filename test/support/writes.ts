@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { judge } from '../../src/policy/verdict.ts';
 import { withoutClusterRights } from '../../src/policy/writers.ts';

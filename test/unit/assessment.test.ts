@@ -4,7 +4,7 @@ import { assess } from '../../src/gang/assess.ts';
 import { causeAmong } from '../../src/gang/causes/blame.ts';
 import { readMember } from '../../src/gang/member.ts';
 import { podGroupsNamedBy } from '../../src/gang/membership.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { readPodGroup } from '../../src/model/pod-group.ts';
 import { podGroupKey } from '../../src/model/ref.ts';
 import { disrupted, POD, pod } from '../support/pods.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { AwaitedGang } from '../../src/cache/awaited-gang.ts';
-import { dialectNamed } from '../../src/model/dialects.ts';
+import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { disrupted, POD, pod } from '../support/pods.ts';
 import { ago } from '../support/scenes.ts';
 import { podGroup } from '../support/writes.ts';

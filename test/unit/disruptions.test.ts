@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE, SECOND } from '../../src/common/duration.ts';
 import { timestamp } from '../../src/common/time.ts';
-import { DIALECTS } from '../../src/model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { countDisruptions, countQuorumLosses } from '../../src/observer/consumers/disruption-metrics.ts';
 import { eventsFor } from '../../src/observer/consumers/events.ts';
 import { countSuspectNodes } from '../../src/observer/consumers/suspect-nodes.ts';
@@ -28,7 +28,13 @@ function cluster({ maxNamespaces = 100, ...options } = {}) {
     countQuorumLosses(metrics, clock),
     countSuspectNodes(metrics, clock),
   );
-  exposeGangGauges({ metrics, pools, gangs: script.gangs, freshDialects: () => DIALECTS, resources: [] });
+  exposeGangGauges({
+    metrics,
+    pools,
+    gangs: script.gangs,
+    freshDialects: () => GUARDED_DIALECTS,
+    resources: [],
+  });
 
   const placed = (name, more) => ({ node: `node-${name}`, requests: REQUESTS, ...more });
   return Object.assign(script, {

@@ -7,9 +7,9 @@ import { fillFromDump } from '../../src/cache/dump.ts';
 import { reportOn } from '../../src/cli/status/report.ts';
 import { asTables } from '../../src/cli/status/tables.ts';
 import { InputError } from '../../src/common/errors.ts';
-import { DIALECTS } from '../../src/model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
-import { DEFAULT_POLICY } from '../../src/policy/policy.ts';
+import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 import { judge } from '../../src/policy/verdict.ts';
 import { HttpError } from '../../src/webhook/handler.ts';
 import { parseBody } from '../../src/webhook/json.ts';
@@ -180,7 +180,7 @@ describe('the dump reader', () => {
     const cache = new Cache({ detailedNames: ['train'] });
     const { errors, warnings } = await fillFromDump(cache, [saved(text)]);
     const options = { now: Date.now(), grace: 1000, isDetailed: true };
-    const reports = cache.gangs({ dialects: DIALECTS }).map((gang) => reportOn(gang, options));
+    const reports = cache.gangs({ dialects: GUARDED_DIALECTS }).map((gang) => reportOn(gang, options));
     return [...errors, ...warnings, asTables(reports, true, options.now)].join('\n');
   }
 

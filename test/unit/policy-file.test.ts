@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { policyHash } from '../../src/policy/hash.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
-import { DEFAULT_POLICY, policyHash } from '../../src/policy/policy.ts';
+import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 
 const parse = (text) => parsePolicy(text, 'p.yaml');
 

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeAuditEvent } from '../../src/admission/audit-event.ts';
-import { ReorderBuffer } from '../../src/admission/audit-order.ts';
-import { Replay } from '../../src/admission/replay.ts';
 import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
-import { decodeLoggedWrite, encodeLoggedWrite } from '../../src/admission/write-log.ts';
 import { withoutLogPrefix } from '../../src/files/pod-log.ts';
-import { DIALECTS } from '../../src/model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { phaseNames } from '../../src/model/phase.ts';
 import { judge } from '../../src/policy/verdict.ts';
+import { decodeAuditEvent } from '../../src/replay/audit-event.ts';
+import { ReorderBuffer } from '../../src/replay/audit-order.ts';
+import { Replay } from '../../src/replay/replay.ts';
+import { decodeLoggedWrite, encodeLoggedWrite } from '../../src/replay/write-log.ts';
 import { auditEvent, auditTime, otherEvent } from '../support/audit.ts';
 import { BREAK_GLASS, policyOf, review, running, STEP_BACK, WRITERS } from '../support/writes.ts';
 
@@ -208,7 +208,7 @@ describe("serve's log", () => {
       conditions: maybe(...['1', '2'].map((transitionID) => [{ type: 'Unschedulable', transitionID }])),
     });
   const writes = fc
-    .constantFrom(...DIALECTS)
+    .constantFrom(...GUARDED_DIALECTS)
     .chain((dialect) =>
       fc.record({
         dialect: fc.constant(dialect.name),

@@ -1,8 +1,8 @@
-import { ReorderBuffer } from '../../admission/audit-order.ts';
 import type { JudgedWrite } from '../../admission/check-result.ts';
-import { Replay } from '../../admission/replay.ts';
-import type { LoggedWrite } from '../../admission/write-log.ts';
 import { parseTime } from '../../common/time.ts';
+import { ReorderBuffer } from '../../replay/audit-order.ts';
+import { Replay } from '../../replay/replay.ts';
+import type { LoggedWrite } from '../../replay/write-log.ts';
 import type { AuditInput, Input, Place } from './inputs.ts';
 import type { Predictor } from './predictor.ts';
 import { Summary } from './summary.ts';

@@ -1,11 +1,11 @@
-import { type AuditRecord, decodeAuditEvent, isAuditEvent } from '../../admission/audit-event.ts';
 import { decodeAdmissionReview, writeOf } from '../../admission/review.ts';
-import { decodeLoggedWrite, isLoggedWrite, type LoggedWrite } from '../../admission/write-log.ts';
 import { InputError } from '../../common/errors.ts';
 import { isRecord } from '../../common/shape.ts';
 import type { Entry } from '../../files/entries.ts';
 import { displayName } from '../../files/text.ts';
 import type { PodGroupWrite } from '../../model/write.ts';
+import { type AuditRecord, decodeAuditEvent, isAuditEvent } from '../../replay/audit-event.ts';
+import { decodeLoggedWrite, isLoggedWrite, type LoggedWrite } from '../../replay/write-log.ts';
 import { entriesIn } from './entries.ts';
 
 export interface Place {

@@ -5,7 +5,7 @@ import { quoted } from '../../common/printable.ts';
 import { checkShape } from '../../common/shape.ts';
 import { readDocuments } from '../../files/documents.ts';
 import { displayName } from '../../files/text.ts';
-import { dialectOf } from '../../model/dialects.ts';
+import { guardedDialectOf } from '../../model/dialects/index.ts';
 import { isFromManifest } from '../../model/manifest.ts';
 import { readPodGroupState } from '../../model/state.ts';
 import { fieldManagerFor } from '../../model/stated-reason.ts';
@@ -31,7 +31,7 @@ async function manifestsIn(file: string) {
       if (!head.ok) throw inputError(head.error);
       if (!state.ok) throw inputError(state.error);
       const { apiVersion, metadata } = head.value;
-      const dialect = dialectOf(apiVersion);
+      const dialect = guardedDialectOf(apiVersion);
       if (dialect === undefined)
         throw inputError(`apiVersion: ${quoted(apiVersion)} is no PodGroup API with a phase`);
       const identity = { dialect, name: metadata.name, namespace: metadata.namespace ?? 'default' };

@@ -1,6 +1,7 @@
 // What `check` tells the user about a log as a whole.
-import { REORDER_WINDOW } from '../../admission/audit-order.ts';
-import { DIALECTS } from '../../model/dialects.ts';
+
+import { GUARDED_DIALECTS } from '../../model/dialects/index.ts';
+import { REORDER_WINDOW } from '../../replay/audit-order.ts';
 
 /** The audit policy that replay needs. */
 export const AUDIT_POLICY = `apiVersion: audit.k8s.io/v1
@@ -10,7 +11,7 @@ rules:
     omitStages: [RequestReceived]
     verbs: [create, update, patch, delete, deletecollection]
     resources:
-${DIALECTS.map(({ apiGroup }) => `      - {group: ${apiGroup}, resources: [podgroups, podgroups/status]}`).join('\n')}`;
+${GUARDED_DIALECTS.map(({ apiGroup }) => `      - {group: ${apiGroup}, resources: [podgroups, podgroups/status]}`).join('\n')}`;
 
 const WHAT_TO_LOG = `Put this rule first in the API server's audit policy:
 

@@ -1,9 +1,9 @@
 import type { JudgedWrite } from '../../admission/check-result.ts';
-import type { Unjudged } from '../../admission/replay.ts';
 import { printable } from '../../common/printable.ts';
 import { plainTable } from '../../common/table.ts';
 import { counted } from '../../common/words.ts';
 import { ACTIONS, type Action, RULE_IDS } from '../../model/vocabulary.ts';
+import type { Unjudged } from '../../replay/replay.ts';
 
 /** In the order in which they are listed. */
 const WHY_NOT_JUDGED: readonly (readonly [Unjudged, string])[] = [

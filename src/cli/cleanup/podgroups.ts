@@ -10,7 +10,7 @@ import { hasCode, unlessMissing } from '../../kube/api-error.ts';
 import { type Cluster } from '../../kube/cluster.ts';
 import { listEach } from '../../kube/list.ts';
 import { crdPath, pathOf, resourceName } from '../../kube/paths.ts';
-import { type Dialect, podGroupsOf } from '../../model/dialect.ts';
+import { type GuardedDialect, podGroupsOf } from '../../model/dialect.ts';
 import type { Leftover } from './leftover.ts';
 
 const ATTEMPTS = 10;
@@ -53,7 +53,7 @@ async function clean(
 }
 
 /** The PodGroups of a dialect, in every namespace, whose status holds something of ours. */
-export async function leftoversInPodGroups(cluster: Cluster, dialect: Dialect): Promise<Leftover[]> {
+export async function leftoversInPodGroups(cluster: Cluster, dialect: GuardedDialect): Promise<Leftover[]> {
   const resource = podGroupsOf(dialect);
   const crd = await cluster.call({ path: crdPath(resource) }, crdSchema).catch(unlessMissing);
   const version = crd?.spec.versions.find(({ name }) => name === dialect.version);

@@ -5,7 +5,7 @@ import { hasCode } from '../../kube/api-error.ts';
 import { type Cluster, connect } from '../../kube/cluster.ts';
 import { listAll } from '../../kube/list.ts';
 import { WEBHOOK_CONFIGURATIONS, webhookConfigurationSchema } from '../../kube/webhook-configurations.ts';
-import { DIALECTS } from '../../model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../model/dialects/index.ts';
 import { print, warn } from '../output.ts';
 import type { CleanupFlags } from './flags.ts';
 import { leftoversOfInstallation } from './installation.ts';
@@ -56,7 +56,7 @@ export async function cleanUp(flags: CleanupFlags): Promise<void> {
   }
 
   const found = await Promise.all([
-    ...DIALECTS.map((dialect) => leftoversInPodGroups(cluster, dialect)),
+    ...GUARDED_DIALECTS.map((dialect) => leftoversInPodGroups(cluster, dialect)),
     leftoversOfInstallation(cluster, flags.installation),
   ]);
   const leftovers = found.flat();

@@ -5,7 +5,7 @@ import { namesOf } from '../../common/object-meta.ts';
 import { printable } from '../../common/printable.ts';
 import { NAMESPACES, NODES } from '../../kube/paths.ts';
 import { podGroupsOf } from '../../model/dialect.ts';
-import { dialectsFor } from '../../model/dialects.ts';
+import { dialectsFor } from '../../model/dialects/index.ts';
 import { print } from '../output.ts';
 import type { StatusFlags } from '../status/flags.ts';
 import { type Candidate, type ClusterKind, type Expected, expectedAt } from './candidates.ts';

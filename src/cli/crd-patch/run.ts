@@ -3,17 +3,22 @@ import { InputError } from '../../common/errors.ts';
 import { hasCode, unlessMissing } from '../../kube/api-error.ts';
 import { type Cluster, connect } from '../../kube/cluster.ts';
 import { crdPath, resourceName } from '../../kube/paths.ts';
-import type { Dialect } from '../../model/dialect.ts';
+import type { GuardedDialect } from '../../model/dialect.ts';
 import { podGroupsOf } from '../../model/dialect.ts';
-import { dialectNamed } from '../../model/dialects.ts';
-import type { DialectName } from '../../model/vocabulary.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
+import type { GuardedName } from '../../model/vocabulary.ts';
 import { print, warn } from '../output.ts';
 import type { CrdPatchFlags } from './flags.ts';
 
 const ATTEMPTS = 3;
 
 /** Returns whether the CRD changed. */
-async function apply(cluster: Cluster, dialect: Dialect, revert: boolean, attempt = 1): Promise<boolean> {
+async function apply(
+  cluster: Cluster,
+  dialect: GuardedDialect,
+  revert: boolean,
+  attempt = 1,
+): Promise<boolean> {
   const path = crdPath(podGroupsOf(dialect));
   const crd = await cluster.call({ path }, crdSchema).catch(unlessMissing);
   if (crd === undefined) {
@@ -37,7 +42,7 @@ async function apply(cluster: Cluster, dialect: Dialect, revert: boolean, attemp
   }
 }
 
-export async function patchCrd(name: DialectName, flags: CrdPatchFlags): Promise<void> {
+export async function patchCrd(name: GuardedName, flags: CrdPatchFlags): Promise<void> {
   const dialect = dialectNamed(name);
   if (!dialect.canExtendStatus) {
     throw new InputError(`the ${name} CRD needs no patch: its stock conditions carry the reason`);

@@ -1,9 +1,9 @@
-import type { DialectName } from '../../model/vocabulary.ts';
+import type { GuardedName } from '../../model/vocabulary.ts';
 import type { PolicySourceFlags } from '../flags.ts';
 
 export interface PolicyFlags extends PolicySourceFlags {
   readonly output: 'table' | 'markdown' | 'mermaid' | 'json';
-  readonly dialect?: DialectName;
+  readonly dialect?: GuardedName;
   readonly namespace?: string;
   readonly enforceLabel?: boolean;
   readonly as?: string;

@@ -1,6 +1,7 @@
 import { printableJson } from '../../common/printable.ts';
 import { markdownTable, plainTable, type Rows } from '../../common/table.ts';
-import { dialectsFor } from '../../model/dialects.ts';
+import { isGuarded } from '../../model/dialect.ts';
+import { dialectsFor } from '../../model/dialects/index.ts';
 import {
   namedEdgeRows,
   overrideRows,
@@ -60,15 +61,16 @@ export async function printPolicy(flags: PolicyFlags): Promise<void> {
   const { policy, admission } = await loadSettings(flags);
   if (flags.enforceLabel && !admission.namespaceLabel) warn(`warning: --enforce-label ${LABEL_IS_OFF}`);
   const hasWriter = flags.as !== undefined || flags.asGroup.length > 0;
+  const dialects = dialectsFor(flags.dialect).filter(isGuarded);
   const view = viewOf({
     policy: flags.enforceLabel && admission.namespaceLabel ? withEnforceLabel(policy) : policy,
-    dialects: dialectsFor(flags.dialect).filter(({ name }) => admission.dialects.includes(name)),
+    dialects: dialects.filter(({ name }) => admission.dialects.includes(name)),
     now: Date.now(),
     namespace: flags.namespace,
     writer: hasWriter ? impersonate(flags.as, flags.asGroup) : undefined,
   });
   print(FORMATS[flags.output](view));
-  for (const { name } of dialectsFor(flags.dialect)) {
+  for (const { name } of dialects) {
     if (!admission.dialects.includes(name))
       warn(`note: ${name} is not guarded: admission.dialects.${name} is false`);
   }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '../../common/version.ts';
 import { isInPod } from '../../kube/access.ts';
 import { connect } from '../../kube/cluster.ts';
-import { policyHash } from '../../policy/policy.ts';
+import { policyHash } from '../../policy/hash.ts';
 import { listen } from '../../telemetry/listen.ts';
 import { startOpsServer } from '../../telemetry/ops-server.ts';
 import { startTelemetry } from '../../telemetry/telemetry.ts';

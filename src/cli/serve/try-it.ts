@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { DIALECTS } from '../../model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../model/dialects/index.ts';
 import { type Address, formatAddress } from '../../telemetry/listen.ts';
 import { DEVELOPMENT_CA_FILE } from '../../tls/development.ts';
 
@@ -10,7 +10,7 @@ export function curlLine({ host, port }: Address, certDir: string): string {
   const podGroup = (phase: string) => ({ spec: { minMember: 2 }, status: { phase, running: 2 } });
   const request = {
     uid: '1',
-    resource: { group: DIALECTS[0]?.apiGroup, resource: 'podgroups' },
+    resource: { group: GUARDED_DIALECTS[0]?.apiGroup, resource: 'podgroups' },
     subResource: 'status',
     namespace: 'ml',
     name: 'train',

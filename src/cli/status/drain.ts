@@ -9,7 +9,7 @@ import { printable, quoted } from '../../common/printable.ts';
 import { counted, nearest } from '../../common/words.ts';
 import { DRAIN_EFFECTS, type DrainReport, isEvictedFrom } from '../../gang/drain.ts';
 import { NODE_REASON_ANNOTATION } from '../../gang/node.ts';
-import { DIALECTS } from '../../model/dialects.ts';
+import { DIALECTS } from '../../model/dialects/index.ts';
 import { podGroupRefOf } from '../../model/ref.ts';
 import { sumResources } from '../../model/resources.ts';
 import { describeAmounts } from './amounts.ts';

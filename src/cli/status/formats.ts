@@ -1,7 +1,7 @@
 // The outputs that are for programs.
 import { Document, visit } from 'yaml';
 import { printable, printableJson } from '../../common/printable.ts';
-import { dialectNamed } from '../../model/dialects.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
 import type { PodGroupReport } from './report.ts';
 
 const isPrintable = (text: string) => printable(text, Infinity) === text;

@@ -4,7 +4,7 @@ import type { Filter } from '../../cache/filter.ts';
 import { InputError } from '../../common/errors.ts';
 import { type LabelSelector, parseSelector } from '../../common/label-selector.ts';
 import { quoted } from '../../common/printable.ts';
-import { dialectsFor } from '../../model/dialects.ts';
+import { dialectsFor } from '../../model/dialects/index.ts';
 import { gangKey } from '../../model/ref.ts';
 import { podGroupName } from '../group-name.ts';
 import { headingsFor } from './columns.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../common/group-by.ts';
-import { dialectNamed } from '../../model/dialects.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
 import { type Resources, sumResources } from '../../model/resources.ts';
 import type { PodGroupReport } from './report.ts';
 

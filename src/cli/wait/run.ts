@@ -3,7 +3,7 @@ import { RENEW_MS, Watches } from '../../cache/watches.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { connect } from '../../kube/cluster.ts';
-import { dialectsFor } from '../../model/dialects.ts';
+import { dialectsFor } from '../../model/dialects/index.ts';
 import { podGroupName } from '../group-name.ts';
 import { EXIT, type ExitCode, print, warn } from '../output.ts';
 import { withLifetime } from '../signals.ts';

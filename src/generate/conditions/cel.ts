@@ -1,9 +1,9 @@
 // The CEL that the clauses share. `oldObject.?status` is safe on a create.
-import type { DialectName } from '../../model/vocabulary.ts';
+import type { GuardedName } from '../../model/vocabulary.ts';
 
 /** One way in which a write may meet a match condition. The chart joins those that its values turn on with `||`. */
 export interface Clause {
-  readonly dialect: DialectName;
+  readonly dialect: GuardedName;
   readonly cel: string;
   /** A dotted key of the policy that must be true. */
   readonly when?: string;

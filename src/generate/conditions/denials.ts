@@ -1,9 +1,10 @@
 // The moves that each rule may deny to someone who is no scheduler. Only those wait for a verdict in an outage.
-import type { Dialect } from '../../model/dialect.ts';
-import { DIALECTS } from '../../model/dialects.ts';
+import type { GuardedDialect } from '../../model/dialect.ts';
+import { GUARDED_DIALECTS } from '../../model/dialects/index.ts';
 import { phaseNames } from '../../model/phase.ts';
 import { RULE_IDS, type RuleId } from '../../model/vocabulary.ts';
-import { type Policy, resolvePolicy } from '../../policy/policy.ts';
+import { type Policy } from '../../policy/policy.ts';
+import { resolvePolicy } from '../../policy/resolve.ts';
 import type { PolicyDocument } from '../../policy/schema.ts';
 import { type Clause, NO_PHASE } from './cel.ts';
 import { COUNTER_SHAPES, requestOf, verdictOn, withAndWithoutReason } from './trials.ts';
@@ -21,7 +22,7 @@ interface Block {
   readonly isDenied: Map<string, boolean>;
 }
 
-function mayDeny(dialect: Dialect, policy: Policy, from: string, to: string): boolean {
+function mayDeny(dialect: GuardedDialect, policy: Policy, from: string, to: string): boolean {
   const stored = { phase: from === OTHER ? 'Earlier' : from };
   return withAndWithoutReason('user').some((writer) =>
     COUNTER_SHAPES.some(
@@ -31,7 +32,7 @@ function mayDeny(dialect: Dialect, policy: Policy, from: string, to: string): bo
   );
 }
 
-function blocksOf(dialect: Dialect, policy: Policy, phases: readonly string[]): Block[] {
+function blocksOf(dialect: GuardedDialect, policy: Policy, phases: readonly string[]): Block[] {
   const blocks: Block[] = [];
   for (const from of phases) {
     const targets = phases.filter((to) => to !== from || to === OTHER);
@@ -55,7 +56,7 @@ function testsFor(variable: string, wanted: readonly string[], phases: readonly 
 }
 
 /** The clause reads the variables `from` and `to`, which differ. */
-function clausesOf(dialect: Dialect, policy: Policy): Clause[] {
+function clausesOf(dialect: GuardedDialect, policy: Policy): Clause[] {
   const phases = [NO_PHASE, OTHER, ...phaseNames(dialect)];
   const blocks = blocksOf(dialect, policy, phases).map(({ sources, isDenied }) => {
     const targets = phases.filter((to) => isDenied.get(to));
@@ -66,7 +67,7 @@ function clausesOf(dialect: Dialect, policy: Policy): Clause[] {
 
 function clausesUnder(rule: RuleId, document: PolicyDocument): Clause[] {
   const rules = Object.fromEntries(RULE_IDS.map((id) => [id, id === rule ? 'enforce' : 'disabled'] as const));
-  return DIALECTS.flatMap((dialect) => clausesOf(dialect, resolvePolicy({ ...document, rules })));
+  return GUARDED_DIALECTS.flatMap((dialect) => clausesOf(dialect, resolvePolicy({ ...document, rules })));
 }
 
 /** `needs` is the key of the policy without which the rule denies nothing. */

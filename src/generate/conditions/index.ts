@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { DIALECTS } from '../../model/dialects.ts';
+import { GUARDED_DIALECTS } from '../../model/dialects/index.ts';
 import { RULE_IDS } from '../../model/vocabulary.ts';
 import { yamlHeader } from '../repository.ts';
 import { NEW_PHASE, OLD_PHASE } from './cel.ts';
@@ -12,9 +12,9 @@ export function chartConditions(): string {
   const conditions = {
     oldPhase: OLD_PHASE,
     newPhase: NEW_PHASE,
-    isOrdinaryMove: DIALECTS.map(ordinaryMoveClause),
-    mayNeedPatch: DIALECTS.flatMap(patchClauses),
-    needsZeroCounters: DIALECTS.flatMap(zeroCounterClauses),
+    isOrdinaryMove: GUARDED_DIALECTS.map(ordinaryMoveClause),
+    mayNeedPatch: GUARDED_DIALECTS.flatMap(patchClauses),
+    needsZeroCounters: GUARDED_DIALECTS.flatMap(zeroCounterClauses),
     mayBeDenied: RULE_IDS.map(denialClauses),
   };
   return yamlHeader('src/generate/conditions') + stringify(conditions, { lineWidth: 0 });

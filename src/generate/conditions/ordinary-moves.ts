@@ -1,8 +1,9 @@
 // The writes of a scheduler that the validator would answer with a bare allow, and so need not see.
 import type { AdmissionRequest } from '../../admission/review.ts';
-import type { CounterNeed, Dialect } from '../../model/dialect.ts';
+import type { GuardedDialect } from '../../model/dialect.ts';
+import type { CounterNeed } from '../../model/phase-machine.ts';
 import { RULE_IDS } from '../../model/vocabulary.ts';
-import { resolvePolicy } from '../../policy/policy.ts';
+import { resolvePolicy } from '../../policy/resolve.ts';
 import { type Clause, isOneOf } from './cel.ts';
 import {
   COUNTER_SHAPES,
@@ -38,7 +39,7 @@ function meetsInCel({ phase, sumOf, atLeast }: CounterNeed): string {
 }
 
 /** On a move forward the mutator writes its own word into `status.reason`, and that states no reason. */
-function statesNoReasonInStatus(dialect: Dialect): string {
+function statesNoReasonInStatus(dialect: GuardedDialect): string {
   const enough = { running: MIN_MEMBER, succeeded: MIN_MEMBER, failed: MIN_MEMBER };
   const ownWords = dialect.phases
     .filter(({ name, reason }) =>
@@ -49,7 +50,7 @@ function statesNoReasonInStatus(dialect: Dialect): string {
   return `(${isOwnWord} || object.status.?reason == oldObject.?status.?reason)`;
 }
 
-export function ordinaryMoveClause(dialect: Dialect): Clause {
+export function ordinaryMoveClause(dialect: GuardedDialect): Clause {
   const needs = dialect.counterNeeds;
   const moves = movesWhere(dialect, (from, to) =>
     COUNTER_SHAPES.filter((counters) =>

@@ -2,9 +2,9 @@
 import { mutate } from '../../admission/mutation.ts';
 import type { AdmissionRequest } from '../../admission/review.ts';
 import { REGRESSED } from '../../model/conditions.ts';
-import type { Dialect } from '../../model/dialect.ts';
+import type { GuardedDialect } from '../../model/dialect.ts';
 import { phaseNames } from '../../model/phase.ts';
-import { resolvePolicy } from '../../policy/policy.ts';
+import { resolvePolicy } from '../../policy/resolve.ts';
 import { type Clause, isOneOf, NEW_PHASE, NO_PHASE, OLD_PHASE } from './cel.ts';
 import {
   COUNTER_SHAPES,
@@ -27,7 +27,7 @@ function isPatched(request: AdmissionRequest): boolean {
 }
 
 /** The moves that set `Regressed`: they get a patch even when all counters are there and no condition is stored. */
-function setsRegressed(dialect: Dialect): string {
+function setsRegressed(dialect: GuardedDialect): string {
   const moves = movesWhere(dialect, (from, to) =>
     WRITERS.some((writer) =>
       COUNTER_SHAPES.some((counters) =>
@@ -42,7 +42,7 @@ function setsRegressed(dialect: Dialect): string {
 }
 
 /** Whether the writer has added, changed or dropped `Regressed`, or a stored one is to be cleared. */
-function correctsRegressed(dialect: Dialect): string {
+function correctsRegressed(dialect: GuardedDialect): string {
   const conditions = [{ type: REGRESSED, status: 'True' }];
   const recoveredPhases = phaseNames(dialect).filter((phase) => {
     const status = { phase, running: MIN_MEMBER, succeeded: 0, failed: 0, conditions };
@@ -58,10 +58,10 @@ function correctsRegressed(dialect: Dialect): string {
   ].join('\n|| ');
 }
 
-const extendedStatus = ({ name }: Dialect) => `dialects.${name}.extendedStatus`;
+const extendedStatus = ({ name }: GuardedDialect) => `dialects.${name}.extendedStatus`;
 
 /** A counter is left out of a write that is not a no-op. On an extended CRD only the mutator can tell a no-op. */
-export function zeroCounterClauses(dialect: Dialect): Clause[] {
+export function zeroCounterClauses(dialect: GuardedDialect): Clause[] {
   if (!dialect.needsZeroCounters) return [];
   const isLeftOut =
     '[object.status.?running, object.status.?succeeded, object.status.?failed].exists(n, n.orValue(null) == null)';
@@ -69,7 +69,7 @@ export function zeroCounterClauses(dialect: Dialect): Clause[] {
   return [{ dialect: dialect.name, when: 'mutations.zeroCounters', unless: extendedStatus(dialect), cel }];
 }
 
-export function patchClauses(dialect: Dialect): Clause[] {
+export function patchClauses(dialect: GuardedDialect): Clause[] {
   const clauses = zeroCounterClauses(dialect);
   const add = (when: string, cel: string) => clauses.push({ dialect: dialect.name, when, cel });
   // Every move gets a reason, and any other write may have dropped the fields that the stock types lack.

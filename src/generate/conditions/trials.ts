@@ -1,7 +1,8 @@
 // The clauses come from trying writes on the real rules and the real mutator, so that the chart cannot disagree.
 import { type AdmissionRequest, writeOf } from '../../admission/review.ts';
-import type { Counter, Dialect } from '../../model/dialect.ts';
+import type { GuardedDialect } from '../../model/dialect.ts';
 import { phaseNames } from '../../model/phase.ts';
+import type { Counter } from '../../model/phase-machine.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { judge, type Verdict } from '../../policy/verdict.ts';
 import { type Moves, NO_PHASE } from './cel.ts';
@@ -27,7 +28,12 @@ export function withAndWithoutReason(username: string): Writer[] {
   return [{ username }, { username, fieldManager: 'reason=Stated' }];
 }
 
-export function requestOf(dialect: Dialect, writer: Writer, stored: object, sent: object): AdmissionRequest {
+export function requestOf(
+  dialect: GuardedDialect,
+  writer: Writer,
+  stored: object,
+  sent: object,
+): AdmissionRequest {
   const spec = { minMember: MIN_MEMBER };
   return {
     uid: 'generated',
@@ -49,7 +55,7 @@ export function verdictOn(request: AdmissionRequest, policy: Policy): Verdict {
 }
 
 /** The moves into the dialect's phases for which `holds` is true. */
-export function movesWhere(dialect: Dialect, holds: (from: string, to: string) => boolean): Moves {
+export function movesWhere(dialect: GuardedDialect, holds: (from: string, to: string) => boolean): Moves {
   const sourcesOf = (to: string) =>
     [NO_PHASE, ...phaseNames(dialect)].filter((from) => from !== to && holds(from, to));
   const moves = phaseNames(dialect).map((to) => [to, sourcesOf(to)] as const);

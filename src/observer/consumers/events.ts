@@ -2,7 +2,7 @@ import { causeAnnotations, successAnnotations } from '../../cache/events.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { counted } from '../../common/words.ts';
 import type { ObjectEvent, ObjectReference } from '../../kube/events.ts';
-import { dialectNamed } from '../../model/dialects.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
 import { describeEdge } from '../../model/phase.ts';
 import { objectReference } from '../../model/ref.ts';
 import { conditionReason } from '../../model/stored-reason.ts';

@@ -7,8 +7,8 @@ import { hasCode, unlessMissing } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { listEach } from '../../kube/list.ts';
 import { PODS, pathOf } from '../../kube/paths.ts';
-import { type Dialect, podGroupsOf } from '../../model/dialect.ts';
-import { dialectNamed } from '../../model/dialects.ts';
+import { type Dialect, type GuardedDialect, podGroupsOf } from '../../model/dialect.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
 import { type PodGroup, readPodGroup } from '../../model/pod-group.ts';
 import { podGroupKey } from '../../model/ref.ts';
 import { REPAIR_FIELD_MANAGER } from '../../model/stated-reason.ts';
@@ -58,14 +58,19 @@ export async function listMembers(
 }
 
 /** Fails with a conflict if the PodGroup has been written since it was read. */
-export async function writePhase(cluster: Cluster, stored: CurrentPodGroup, phase: string): Promise<void> {
+export async function writePhase(
+  cluster: Cluster,
+  dialect: GuardedDialect,
+  stored: CurrentPodGroup,
+  phase: string,
+): Promise<void> {
   const { podGroup, resourceVersion } = stored;
-  const path = pathOf(podGroupsOf(podGroup.dialect), podGroup);
+  const path = pathOf(podGroupsOf(dialect), podGroup);
   const body = { metadata: { resourceVersion }, status: { phase, running: 0 } };
   const query = { fieldManager: REPAIR_FIELD_MANAGER };
   const patch = (target: string) => cluster.call({ method: 'PATCH', path: target, query, body }, z.unknown());
   await patch(`${path}/status`).catch((error) => {
-    if (hasCode(error, 404) && podGroup.dialect.statusOnMainResource) return patch(path);
+    if (hasCode(error, 404) && dialect.statusOnMainResource) return patch(path);
     throw error;
   });
 }

@@ -7,8 +7,8 @@ import type { Member } from '../../gang/member.ts';
 import { ApiError, isTransient } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import type { RecordEvent } from '../../kube/events.ts';
-import type { Dialect } from '../../model/dialect.ts';
-import { dialectNamed } from '../../model/dialects.ts';
+import { type Dialect, type GuardedDialect, isGuarded } from '../../model/dialect.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
 import { phaseWithRole } from '../../model/phase.ts';
 import { gangKey, podGroupKey } from '../../model/ref.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
@@ -33,10 +33,9 @@ interface RepairDependencies {
 
 interface Task {
   readonly record: RecordOf<'finding'>;
+  readonly dialect: GuardedDialect;
   notBefore: number;
 }
-
-const dialectOf = ({ gang }: GangRecord) => dialectNamed(gang.dialect);
 
 /**
  * Moves PodGroups that claim to be running, and have no live pod, back to their waiting phase.
@@ -64,10 +63,11 @@ export class Repairer {
       this.#tasks.delete(gangKey(record.gang));
     }
     if (record.kind !== 'finding' || record.finding.type !== REPAIRED_FINDING) return;
-    if (!dialectOf(record).canRepair || record.hasSuccess || this.#isFinished(record)) return;
+    const dialect = dialectNamed(record.gang.dialect);
+    if (!isGuarded(dialect) || !dialect.canRepair || record.hasSuccess || this.#isFinished(record)) return;
     // Deleted pods leave no time behind, so the age of a standing finding is too weak a ground for a write.
     const notBefore = record.existedAtStartup ? record.at + this.#grace : record.at;
-    this.#tasks.set(gangKey(record.gang), { record, notBefore });
+    this.#tasks.set(gangKey(record.gang), { record, dialect, notBefore });
   }
 
   /** Runs until `signal` is aborted. A PodGroup behind a stale watch has to wait. */
@@ -85,12 +85,12 @@ export class Repairer {
     const mayList = (dialect: Dialect) =>
       membershipLabel(dialect) !== undefined || now >= this.#nextFullListAt;
     const due = [...this.#tasks.values()].filter(
-      ({ record, notBefore }) => notBefore <= now && isFresh(dialectOf(record)) && mayList(dialectOf(record)),
+      ({ dialect, notBefore }) => notBefore <= now && isFresh(dialect) && mayList(dialect),
     );
-    const first = due[0]?.record;
+    const first = due[0];
     if (first === undefined) return [];
-    if (membershipLabel(dialectOf(first)) === undefined) this.#nextFullListAt = now + FULL_LIST_MS;
-    const { dialect, namespace } = first.gang;
+    if (membershipLabel(first.dialect) === undefined) this.#nextFullListAt = now + FULL_LIST_MS;
+    const { dialect, namespace } = first.record.gang;
     return due
       .filter(({ record: { gang } }) => gang.dialect === dialect && gang.namespace === namespace)
       .slice(0, MAX_BATCH);
@@ -138,8 +138,8 @@ export class Repairer {
     // One success is enough to leave a gang alone: its job may end on a launcher, and Pending would say that it has yet to run.
     if (successes > 0 || podGroup.state.succeeded > 0) return this.#finish(task);
     if (!findings.some(({ type }) => type === REPAIRED_FINDING)) return;
-    const phase = phaseWithRole(podGroup.dialect, 'waiting');
-    await writePhase(cluster, stored, phase);
+    const phase = phaseWithRole(task.dialect, 'waiting');
+    await writePhase(cluster, task.dialect, stored, phase);
     this.#results.inc({ result: 'repaired' });
     const message = `moved to ${phase}, because no live pod is left`;
     this.#dependencies.recordEvent({
@@ -156,7 +156,7 @@ export class Repairer {
     // After a conflict, as with another observer's repair, the next try looks again whether one is needed.
     if (error.code === 'cancelled' || error.code === 409) return;
     this.#results.inc({ result: 'failed' });
-    const message = `could not move it to ${phaseWithRole(dialectOf(task.record), 'waiting')}: ${error.message}`;
+    const message = `could not move it to ${phaseWithRole(task.dialect, 'waiting')}: ${error.message}`;
     this.#dependencies.recordEvent({
       involvedObject: referenceTo(task.record.gang),
       type: 'Warning',

@@ -1,5 +1,5 @@
 import { SECOND } from '../../common/duration.ts';
-import { dialectNamed } from '../../model/dialects.ts';
+import { dialectNamed } from '../../model/dialects/index.ts';
 import { phaseLabel, phaseNames } from '../../model/phase.ts';
 import { DIALECT_NAMES } from '../../model/vocabulary.ts';
 import { EDGE_RULES } from '../../policy/verdict.ts';

@@ -1,4 +1,4 @@
-import type { CounterNeed } from '../../model/dialect.ts';
+import type { CounterNeed } from '../../model/phase-machine.ts';
 import type { Rule } from './rule.ts';
 
 /** "running + succeeded >= minMember". */

@@ -1,5 +1,5 @@
 import { phaseLabel } from '../../model/phase.ts';
-import { ACTIONS, DIALECT_NAMES, RULE_IDS, WRITER_KINDS } from '../../model/vocabulary.ts';
+import { ACTIONS, GUARDED_NAMES, RULE_IDS, WRITER_KINDS } from '../../model/vocabulary.ts';
 import { LabelPool, PooledCounter } from '../../telemetry/labels.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import type { VerdictListener } from '../validator.ts';
@@ -12,7 +12,7 @@ export function countViolations(metrics: Metrics, maxNamespaces: number): Verdic
   const violations = metrics.counter('violations_total');
 
   // A series that first appears at 1 does not move increase(), so the first violation would go unseen.
-  for (const dialect of DIALECT_NAMES)
+  for (const dialect of GUARDED_NAMES)
     for (const rule of RULE_IDS)
       for (const writer of WRITER_KINDS)
         for (const action of ACTIONS) violations.inc({ dialect, rule, writer, action }, 0);

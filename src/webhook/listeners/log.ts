@@ -1,6 +1,6 @@
-import { encodeLoggedWrite } from '../../admission/write-log.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { describeEdge } from '../../model/phase.ts';
+import { encodeLoggedWrite } from '../../replay/write-log.ts';
 import type { Logger } from '../../telemetry/log.ts';
 import { describeReason, statedReasonForStepBack } from '../stated-step-back.ts';
 import type { JudgedRequest, VerdictListener } from '../validator.ts';

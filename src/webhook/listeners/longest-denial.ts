@@ -1,12 +1,12 @@
 import { metadataText } from '../../common/object-meta.ts';
 import { podGroupKey } from '../../model/ref.ts';
-import type { DialectName, RuleId, WriterKind } from '../../model/vocabulary.ts';
+import type { GuardedName, RuleId, WriterKind } from '../../model/vocabulary.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import type { VerdictListener } from '../validator.ts';
 import { DenialStreaks } from './denial-streaks.ts';
 
 /** Volcano tries a denied write again in every scheduling cycle. The others wait longer each time. */
-const SCHEDULER_BACKS_OFF: Readonly<Record<DialectName, boolean>> = {
+const SCHEDULER_BACKS_OFF: Readonly<Record<GuardedName, boolean>> = {
   coscheduling: true,
   koordinator: true,
   volcano: false,
@@ -17,7 +17,7 @@ const MAX_KEY_LENGTH = 400;
 
 /** Keeps `longest_denial_seconds`, for writers that retry: schedulers and service accounts. */
 export function trackLongestDenial(metrics: Metrics): VerdictListener {
-  const streaks = new DenialStreaks<{ dialect: DialectName; rule: RuleId; writer: WriterKind }>();
+  const streaks = new DenialStreaks<{ dialect: GuardedName; rule: RuleId; writer: WriterKind }>();
   metrics.gauge('longest_denial_seconds', (gauge) => {
     gauge.reset();
     // The longest comes last, and so is the one that stays for its labels.

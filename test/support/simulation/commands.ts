@@ -4,7 +4,7 @@ import { Cache } from '../../../src/cache/cache.ts';
 import { reportOn } from '../../../src/cli/status/report.ts';
 import { SECOND } from '../../../src/common/duration.ts';
 import { timestamp } from '../../../src/common/time.ts';
-import { DIALECTS, dialectNamed } from '../../../src/model/dialects.ts';
+import { dialectNamed, GUARDED_DIALECTS } from '../../../src/model/dialects/index.ts';
 import { eventsFor } from '../../../src/observer/consumers/events.ts';
 import { clockOf, scriptedObserver } from '../observations.ts';
 import { disrupted, POD } from '../pods.ts';
@@ -22,8 +22,8 @@ function storeOf(cache, dialect, { kind }) {
 function statusOf(objects, dialect, observer, drainedNodes) {
   const cache = new Cache({ clock: clockOf(observer) });
   for (const object of objects) storeOf(cache, dialect, object).put(object, 'first-list');
-  cache.listed = [{ dialects: DIALECTS }];
-  const [gang] = cache.gangs({ dialects: DIALECTS });
+  cache.listed = [{ dialects: GUARDED_DIALECTS }];
+  const [gang] = cache.gangs({ dialects: GUARDED_DIALECTS });
   return reportOn(gang, { now: observer.now, grace: 0, drainedNodes });
 }
 
@@ -44,7 +44,7 @@ export function answersDuring(world) {
   const { dialect, random } = world;
   const observer = scriptedObserver({ dialect, now: START });
   const awaited = new AwaitedGang(
-    { dialects: DIALECTS, namespace: 'ml', names: ['train'] },
+    { dialects: GUARDED_DIALECTS, namespace: 'ml', names: ['train'] },
     'running',
     clockOf(observer),
   );

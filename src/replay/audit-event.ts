@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { metadataOf, metadataText } from '../common/object-meta.ts';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 import { parseTime } from '../common/time.ts';
-import type { Dialect } from '../model/dialect.ts';
-import { dialectOf } from '../model/dialects.ts';
+import type { GuardedDialect } from '../model/dialect.ts';
+import { guardedDialectOf } from '../model/dialects/index.ts';
 import { isFromManifest } from '../model/manifest.ts';
 import type { PodGroupRef } from '../model/ref.ts';
 import { readPodGroupState } from '../model/state.ts';
@@ -95,11 +95,11 @@ export function isAuditEvent(value: unknown): value is Record<string, unknown> {
 }
 
 /** The dialect of an event that ends a write to a PodGroup. */
-function writtenDialect({ stage, verb, objectRef }: Record<string, unknown>): Dialect | undefined {
+function writtenDialect({ stage, verb, objectRef }: Record<string, unknown>): GuardedDialect | undefined {
   if (stage !== 'ResponseComplete' || !WRITING_VERBS.has(verb) || !isRecord(objectRef)) return undefined;
   const { resource, subresource, apiGroup } = objectRef;
   if (resource !== 'podgroups' || (subresource && subresource !== 'status')) return undefined;
-  return typeof apiGroup === 'string' ? dialectOf(apiGroup) : undefined;
+  return typeof apiGroup === 'string' ? guardedDialectOf(apiGroup) : undefined;
 }
 
 /** `Date.parse` drops the microseconds, which tell a write from the no-op that follows it. */
@@ -119,7 +119,7 @@ function patchesPhase(patch: unknown): boolean {
   return patch.status === null || (isRecord(patch.status) && 'phase' in patch.status);
 }
 
-function maySetPhase({ verb, objectRef, requestObject }: AuditEvent, dialect: Dialect): boolean {
+function maySetPhase({ verb, objectRef, requestObject }: AuditEvent, dialect: GuardedDialect): boolean {
   if (verb.startsWith('delete')) return false;
   if (!objectRef.subresource && !dialect.statusOnMainResource) return false;
   return verb !== 'patch' || patchesPhase(requestObject);
@@ -139,7 +139,7 @@ function isGoneAfter({ verb }: AuditEvent, object: unknown): boolean {
 
 interface PodGroupRequest {
   readonly event: AuditEvent;
-  readonly dialect: Dialect;
+  readonly dialect: GuardedDialect;
   readonly query: URLSearchParams;
 }
 

@@ -5,9 +5,9 @@ import { namespacedName } from '../common/object-meta.ts';
 import { printable } from '../common/printable.ts';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 import { conditionOf } from '../model/conditions.ts';
-import { dialectNamed } from '../model/dialects.ts';
+import { dialectNamed } from '../model/dialects/index.ts';
 import { NO_POD_GROUP, type PodGroupState } from '../model/state.ts';
-import { DIALECT_NAMES } from '../model/vocabulary.ts';
+import { GUARDED_NAMES } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import type { Verdict } from '../policy/verdict.ts';
 import type { Unjudged } from './replay.ts';
@@ -46,7 +46,7 @@ const detailsSchema = z.object({
 
 const lineSchema = z.object({
   time: optionalText,
-  dialect: z.enum(DIALECT_NAMES),
+  dialect: z.enum(GUARDED_NAMES),
   group: z.string(),
   from: z.string().nullable(),
   to: z.string().nullable(),
