@@ -1,4 +1,4 @@
-export const EXIT = { fine: 0, no: 1, badInput: 2 } as const;
+export const EXIT = { ok: 0, no: 1, badInput: 2 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 

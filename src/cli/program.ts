@@ -1,4 +1,6 @@
-import { Command } from 'commander';
+import { inspect } from 'node:util';
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../common/errors.ts';
 import { printable } from '../common/printable.ts';
 import { VERSION } from '../common/version.ts';
 import { checkCommand } from './check/command.ts';
@@ -8,7 +10,7 @@ import { crdPatchCommand } from './crd-patch/command.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { historyCommand } from './history/command.ts';
 import { observeCommand } from './observe/command.ts';
-import { warn } from './output.ts';
+import { EXIT, type ExitCode, warn } from './output.ts';
 import { policyCommand } from './policy/command.ts';
 import { serveCommand } from './serve/command.ts';
 import { statusCommand } from './status/command.ts';
@@ -40,4 +42,28 @@ export function createProgram(name: string): Command {
       program.addCommand(command.copyInheritedSettings(program).helpGroup(heading));
   }
   return program;
+}
+
+function reportError(error: unknown): ExitCode {
+  // Commander has printed its own message. It also throws after --help and --version.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+  warn(error instanceof InputError ? error.message.replace(/^/gm, 'error: ') : inspect(error));
+  return EXIT.badInput;
+}
+
+/** Sets `process.exitCode`, and never throws. */
+export async function runCommand(calledAs: string, args: readonly string[]): Promise<void> {
+  const program = createProgram(calledAs === 'kubectl-podgroup' ? 'kubectl podgroup' : 'podgroup-guard');
+  try {
+    if (calledAs === 'kubectl_complete-podgroup' || args[0] === '__complete') {
+      const { printCompletions } = await import('./completion/run.ts');
+      await printCompletions(program, args[0] === '__complete' ? args.slice(1) : args);
+    } else {
+      // As in kubectl, this flag takes a value only after `=`, and never the word that follows it.
+      const words = args.map((word) => word.replace(/^--insecure-skip-tls-verify$/, '$&=true'));
+      await program.parseAsync(words, { from: 'user' });
+    }
+  } catch (error) {
+    process.exitCode = reportError(error);
+  }
 }

@@ -1,10 +1,10 @@
-import { cli } from '../support/processes.ts';
+import { builtCli } from '../support/processes.ts';
 import { alternating, median, target } from './measure.ts';
 
 export async function startUp() {
   const results = await alternating({ '--help': '--help', '--version': '--version' }, 11, async (flag) => {
     const start = performance.now();
-    await cli([flag]);
+    await builtCli([flag]);
     return (performance.now() - start) / 1000;
   });
   for (const [flag, times] of Object.entries(results))

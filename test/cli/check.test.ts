@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { cli } from '../support/cli.ts';
 import { policyFile } from '../support/guard.ts';
 import { SHARED, saved } from '../support/paths.ts';
-import { cli, startCli } from '../support/processes.ts';
+import { startCli } from '../support/processes.ts';
 import { BREAK_GLASS, podGroup, review, running, STEP_BACK, WRITERS } from '../support/writes.ts';
 
 const denied = review(STEP_BACK);

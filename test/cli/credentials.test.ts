@@ -7,7 +7,7 @@ import { createCa, issueLeaf } from '../../src/tls/issue.ts';
 import { CLOCK_AHEAD, certificateOf } from '../support/certificates.ts';
 import { startGuard } from '../support/guard.ts';
 import { saved } from '../support/paths.ts';
-import { cli } from '../support/processes.ts';
+import { builtCli } from '../support/processes.ts';
 import { review, STEP_BACK } from '../support/writes.ts';
 
 const BODY = review(STEP_BACK);
@@ -193,7 +193,7 @@ test.for([
   [['--client-ca-file=/dev/null'], 'holds no PEM certificate'],
   [['--ca-secret=a/b'], 'needs --webhook-configuration and --dns-name'],
 ])('serve %j exits 2', async ([flags, cause]) => {
-  expect(await cli(['serve', '--port=0', '--metrics-port=0', ...flags])).toMatchObject({
+  expect(await builtCli(['serve', '--port=0', '--metrics-port=0', ...flags])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining(cause),
   });

@@ -8,7 +8,7 @@ import { MIB } from '../../src/common/bytes.ts';
 import { ACTIVE_CHARACTER, HOSTILE } from '../support/arbitraries.ts';
 import { policyFile, startGuard, startObserver } from '../support/guard.ts';
 import { saved, scratch } from '../support/paths.ts';
-import { cli, freePort } from '../support/processes.ts';
+import { builtCli, freePort } from '../support/processes.ts';
 import { review, running, STEP_BACK } from '../support/writes.ts';
 
 const SOUND = JSON.stringify(review(STEP_BACK));
@@ -237,7 +237,7 @@ test('SIGTERM ends serve at once while every loop runs and the API server does n
 
 describe('one line names the cause', () => {
   const serve = (...args) =>
-    cli(['serve', '--port=0', '--metrics-port=0', `--cert-dir=${scratch()}`, ...args]);
+    builtCli(['serve', '--port=0', '--metrics-port=0', `--cert-dir=${scratch()}`, ...args]);
   const failure = (line) => ({ code: 2, stdout: '', stderr: `error: ${line}\n` });
 
   test.for(['--port', '--metrics-port'])(

@@ -1,12 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ACTIVE_CHARACTER } from '../support/arbitraries.ts';
-import { cliInProcess } from '../support/gang-commands.ts';
+import { cli } from '../support/cli.ts';
 import { disruptionLines, NIGHT } from '../support/observer-log.ts';
 import { saved } from '../support/paths.ts';
-import { cli } from '../support/processes.ts';
 
-const history = (lines, ...args) => cliInProcess(['history', '-f', saved(lines.join('\n')), ...args]);
+const history = (lines, ...args) => cli(['history', '-f', saved(lines.join('\n')), ...args]);
 const piped = (lines, ...args) => cli(['history', '-f', '-', ...args], { input: lines.join('\n') });
 
 test('one gang is a timeline that ends in its cost', async () => {
@@ -24,7 +23,7 @@ ml/train (volcano, queue research, owner Job/train)
 
 test('the JSON joins a disruption and its recovery across files, one of them gzipped', async () => {
   const files = [saved(NIGHT.slice(5).join('\n')), saved(gzipSync(NIGHT.slice(0, 5).join('\n')))];
-  const { stdout, stderr } = await cliInProcess([
+  const { stdout, stderr } = await cli([
     'history',
     '-n',
     'ml',

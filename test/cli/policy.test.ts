@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { policyFile } from '../support/guard.ts';
 import { ROOT, saved } from '../support/paths.ts';
-import { cli } from '../support/processes.ts';
 
 const retry = { coscheduling: { allow: [{ from: 'Failed', to: 'Pending' }] } };
 const file = () => policyFile({ namespaces: [{ match: ['dev-*'], mode: 'warn', dialects: retry }] });

@@ -5,9 +5,9 @@ import { describe, expect, test } from 'vitest';
 import { AUDIT_POLICY } from '../../src/cli/check/notes.ts';
 import { REORDER_WINDOW } from '../../src/replay/audit-order.ts';
 import { auditEvent, auditTime, jsonLines, otherEvent } from '../support/audit.ts';
+import { cli } from '../support/cli.ts';
 import { policyFile } from '../support/guard.ts';
 import { ROOT, SHARED, saved } from '../support/paths.ts';
-import { cli } from '../support/processes.ts';
 import { messageOf, review, running, STEP_BACK } from '../support/writes.ts';
 
 async function resultsOf(args, options) {

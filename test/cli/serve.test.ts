@@ -10,7 +10,7 @@ import { imageNodeOptions } from '../bench/node-options.ts';
 import { CLOCK_AHEAD } from '../support/certificates.ts';
 import { startGuard } from '../support/guard.ts';
 import { saved, scratch } from '../support/paths.ts';
-import { cli, output } from '../support/processes.ts';
+import { builtCli, output } from '../support/processes.ts';
 import { BREAK_GLASS, review, STEP_BACK } from '../support/writes.ts';
 
 const answerOf = async (guard, move) =>
@@ -206,7 +206,7 @@ describe('the policy file', () => {
 
   test('a mistake at the start exits 2', async () => {
     const file = saved('\nmode: off');
-    expect(await cli(['serve', '--policy', file])).toMatchObject({
+    expect(await builtCli(['serve', '--policy', file])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining(`${file}:2: mode: expected`),
     });
@@ -278,5 +278,5 @@ test('the development certificate is private, is reused, and is renewed under th
 
 test("Node accepts the image's NODE_OPTIONS", async () => {
   const env = { NODE_OPTIONS: imageNodeOptions() };
-  expect(await cli(['--version'], { env })).toEqual({ code: 0, stdout: `${VERSION}\n`, stderr: '' });
+  expect(await builtCli(['--version'], { env })).toEqual({ code: 0, stdout: `${VERSION}\n`, stderr: '' });
 });

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { ACTIVE_CHARACTER, HOSTILE } from '../support/arbitraries.ts';
-import { cliInProcess } from '../support/gang-commands.ts';
+import { cli } from '../support/cli.ts';
 import { SHARED, saved } from '../support/paths.ts';
 import { node, POD, pod } from '../support/pods.ts';
-import { cli, startCli } from '../support/processes.ts';
+import { startCli } from '../support/processes.ts';
 import { podGroup, running } from '../support/writes.ts';
 
 const list = (...items) => ({ apiVersion: 'v1', items, kind: 'List' });
@@ -15,7 +15,7 @@ const DUMP = list(
   pod({ name: 'w-1', status: POD.running }),
   podGroup({ namespace: 'other', status: running() }),
 );
-const status = (dump, ...args) => cliInProcess(['status', '-f', saved(dump), '--grace=0s', ...args]);
+const status = (dump, ...args) => cli(['status', '-f', saved(dump), '--grace=0s', ...args]);
 const findingsIn = ({ stdout }) =>
   JSON.parse(stdout).flatMap(({ findings }) => findings.map(({ type }) => type));
 
@@ -110,7 +110,7 @@ test.for(['table', 'wide', 'json', 'yaml'])('hostile text stays text in %s outpu
 test.for(SHARED ? ['cases/cluster-dump.json'] : [])(
   'the recorded %s has one finding, since its queued PodGroups reserve nothing',
   async (name) => {
-    const result = await cliInProcess(['status', '-f', join(SHARED, name), '--grace', '0s', '-o', 'json']);
+    const result = await cli(['status', '-f', join(SHARED, name), '--grace', '0s', '-o', 'json']);
     expect(findingsIn(result)).toEqual(['RunningWithoutMembers']);
   },
 );

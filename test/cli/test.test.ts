@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { ROOT, saved } from '../support/paths.ts';
-import { cli } from '../support/processes.ts';
 
 test('the example policy passes its cases, with no warning', async () => {
   const [cases, policy] = ['cases', 'policy'].map((name) =>

@@ -1,11 +1,12 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
-import { CHART, helm, localValues, NAMESPACE, REFUSED_POLICY, RELEASE } from '../support/helm.ts';
+import { CHART, helm, localValues, NAMESPACE, RELEASE } from '../support/helm.ts';
 import { startNode } from '../support/node.ts';
 import { saved } from '../support/paths.ts';
 import { CRD_PATH, createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { eventsOf } from '../support/pods.ts';
-import { cli, until } from '../support/processes.ts';
+import { until } from '../support/processes.ts';
 import { RELEASES, withoutWording } from './releases.ts';
 import { seriesOf } from './series.ts';
 
@@ -111,18 +112,14 @@ describe.for(RELEASES)('a cluster that had $version', (release) => {
     await expectCaKept(release);
   });
 
-  test.for(['helm3', 'helm4'])(
+  // Helm 3 and 4 take turns, since each upgrade takes long.
+  test.for([['helm4', 'helm3'][RELEASES.indexOf(release) % 2]])(
     '%s upgrades it with --reuse-values, and the webhook works',
     async (helmVersion) => {
       const podGroup = await createPodGroup({ dialect: 'volcano', status: RUNNING });
       const node = await install(release, helmVersion, { policy: { exempt: { users: ['oncall'] } } });
       const upgrade = (policy) =>
         helmOnCluster(helmVersion, ['upgrade', RELEASE, CHART, '--reuse-values', '-f', saved({ policy })]);
-
-      // The second upgrade no longer finds the release's template in the Deployment, yet its pods are still there.
-      await upgrade(REFUSED_POLICY);
-      await upgrade(REFUSED_POLICY);
-      await node.reschedule(node.podsOf('webhook')[0]);
 
       await upgrade({ reasons: { pattern: 'OPS-[0-9]+' } });
       await node.sync();

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cli } from '../support/processes.ts';
+import { cli } from '../support/cli.ts';
 import { differences, mapValues, RELEASES, withoutWording } from './releases.ts';
 import { reviewOf } from './reviews.ts';
 

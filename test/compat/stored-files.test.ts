@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cli } from '../support/processes.ts';
+import { cli } from '../support/cli.ts';
 import { RELEASES, withoutWording } from './releases.ts';
 
 // These formats came with 0.2.0.

@@ -1,7 +1,7 @@
 import { applyPatch } from 'rfc6902';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { startGuard } from '../support/guard.ts';
-import { cli } from '../support/processes.ts';
 import { mapValues, RELEASES } from './releases.ts';
 import { podGroupOf, reviewOf } from './reviews.ts';
 

@@ -6,7 +6,7 @@ import { createGpuGang } from '../support/gpu-gang.ts';
 import { register, startGuard, startObserver } from '../support/guard.ts';
 import { createObserverPod } from '../support/pod-logs.ts';
 import { installPodGroups } from '../support/podgroups.ts';
-import { cli, stopAll, until } from '../support/processes.ts';
+import { builtCli, stopAll, until } from '../support/processes.ts';
 import { running } from '../support/writes.ts';
 
 // The full name, because `pg` is ambiguous when several PodGroup CRDs are installed.
@@ -25,7 +25,7 @@ async function showLostNode(plane, createGroup) {
     until(`a ${kind}`, () => observer.logs().some((line) => line.kind === kind && line.name === 'pretrain'));
   async function plugin(...args) {
     console.log(`$ kubectl podgroup ${args.join(' ')}`);
-    const { stdout, stderr } = await cli([...args, `--kubeconfig=${plane.kubeconfig()}`]);
+    const { stdout, stderr } = await builtCli([...args, `--kubeconfig=${plane.kubeconfig()}`]);
     process.stdout.write(stdout + stderr);
   }
 

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { helm, NAMESPACE, RELEASE } from '../support/helm.ts';
-import { cli, until } from '../support/processes.ts';
+import { builtCli, until } from '../support/processes.ts';
 import { BREAK_GLASS } from '../support/writes.ts';
 import { openCluster } from './cluster.ts';
 import { EXPECTED_ROUND, prepareWrites } from './writes.ts';
@@ -30,7 +30,7 @@ let installed;
 /** What was seen while the cluster was new, since no test can bring that state back. */
 const onNewCluster = {};
 
-const doctor = (...args) => cli(['doctor', '--kubeconfig', cluster.kubeconfig, ...args]);
+const doctor = (...args) => builtCli(['doctor', '--kubeconfig', cluster.kubeconfig, ...args]);
 const json = async (...args) =>
   JSON.parse(await cluster.mustKubectl(['get', ...args, '-n', NAMESPACE, '-o', 'json']));
 const caSecret = async () => (await json('secret', `${RELEASE}-ca`)).data;

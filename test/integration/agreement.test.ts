@@ -2,11 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, test } from 'vitest';
 import { timestamp } from '../../src/common/time.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { startObserver } from '../support/guard.ts';
 import { createNamespace, groupsPath, installPodGroups } from '../support/podgroups.ts';
 import { createPod, createPods, eventsOf, node, POD } from '../support/pods.ts';
-import { cli, startCli, until } from '../support/processes.ts';
+import { startCli, until } from '../support/processes.ts';
 import { startRelay } from '../support/relay.ts';
 import { podGroup, running } from '../support/writes.ts';
 
@@ -222,16 +223,6 @@ test.concurrent('a disruption within a gap in the watch has its own length', asy
   await sleep(3000);
   relay.intercept = undefined;
   await expect.poll(() => recordsOf(group, 'recovery', own)).toHaveLength(1);
-  console.log(
-    own.process.stdout,
-    lostAt,
-    downSeconds,
-    JSON.stringify(
-      (await plane.must('GET', '/api/v1/namespaces/gap/pods')).items.map((p) =>
-        p.metadata.managedFields?.map(({ fieldsV1, ...r }) => r),
-      ),
-    ),
-  );
   const [recovery] = recordsOf(group, 'recovery', own);
   expect(Math.abs(recovery.downSeconds - downSeconds)).toBeLessThan(2);
   expect(Math.abs(Date.parse(recovery.disruptedAt) - lostAt)).toBeLessThan(2000);
@@ -261,8 +252,6 @@ test('wait, status --watch and the observer outlast the 403s of an API server th
   await createPod(plane, group, POD.running);
 
   expect(await wait.exited).toBe(0);
-  await sleep(9000);
-  console.log('W', watch.stderr, watch.child.exitCode);
   await expect.poll(() => watch.stdout).toContain('2/2');
   await expect.poll(() => own.metric('watch_fresh', { resource: 'nodes' })).toBe(1);
   expect(own.logs().filter(({ msg }) => msg.includes('may not be read'))).toEqual([]);

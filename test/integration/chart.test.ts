@@ -9,6 +9,7 @@ import { parsePolicy } from '../../src/policy/parse.ts';
 import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 import { isExempt } from '../../src/policy/writers.ts';
 import { createCa, issueLeaf } from '../../src/tls/issue.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import {
   CHART,
@@ -23,7 +24,7 @@ import {
 import { startNode } from '../support/node.ts';
 import { ROOT } from '../support/paths.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
-import { cli, run } from '../support/processes.ts';
+import { run } from '../support/processes.ts';
 import { programsOf } from '../support/programs.ts';
 import { BREAK_GLASS, policyOf, running, WRITERS } from '../support/writes.ts';
 

@@ -4,10 +4,11 @@ import { leftoversInPodGroups } from '../../src/cli/cleanup/podgroups.ts';
 import { connect } from '../../src/kube/cluster.ts';
 import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { register, startGuard } from '../support/guard.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
-import { cli, until } from '../support/processes.ts';
+import { until } from '../support/processes.ts';
 import { running } from '../support/writes.ts';
 
 const MUTATOR = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/podgroup-guard';

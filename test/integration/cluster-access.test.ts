@@ -12,7 +12,7 @@ import { DAY } from '../../src/common/duration.ts';
 import { connect } from '../../src/kube/cluster.ts';
 import { createCa, issueLeaf } from '../../src/tls/issue.ts';
 import { saved, scratch } from '../support/paths.ts';
-import { cli, output, startCli, until } from '../support/processes.ts';
+import { builtCli, output, startCli, until } from '../support/processes.ts';
 import { programsOf } from '../support/programs.ts';
 import { listenOnLoopback, startHttpProxy, startSilentServer, startSocksProxy } from '../support/proxies.ts';
 
@@ -148,7 +148,7 @@ describe('the kubeconfig', () => {
   test('--as-group keeps its commas', async () => {
     const args = ['--as=me', '--as-group=CN=ml,DC=corp', '--as-group=staff'];
     const kubeconfig = kubeconfigWith();
-    await cli(['status', `--kubeconfig=${kubeconfig}`, ...args]);
+    await builtCli(['status', `--kubeconfig=${kubeconfig}`, ...args]);
     expect(calls[0]['impersonate-group']).toEqual(['CN=ml,DC=corp', 'staff']);
     expect(calls[0]).toEqual(await callerOfKubectl(kubeconfig, ...args));
   });
@@ -226,10 +226,12 @@ describe('proxies', () => {
   test.for(['http', 'socks5'])('a silent %s proxy does not keep a command alive', async (scheme) => {
     const { address } = await startSilentServer();
     const kubeconfig = hidden({ 'proxy-url': `${scheme}://${address}` });
-    expect(await cli(['status', `--kubeconfig=${kubeconfig}`, '--request-timeout=300ms'])).toMatchObject({
-      code: 2,
-      stderr: expect.stringMatching(/^error: cannot reach .* through the proxy .*: no answer in/),
-    });
+    expect(await builtCli(['status', `--kubeconfig=${kubeconfig}`, '--request-timeout=300ms'])).toMatchObject(
+      {
+        code: 2,
+        stderr: expect.stringMatching(/^error: cannot reach .* through the proxy .*: no answer in/),
+      },
+    );
   });
 });
 
@@ -319,7 +321,7 @@ describe('exec plugins', () => {
 
   test('its prompt is shown, and when it hangs the command ends', async () => {
     const { kubeconfig, runs } = withPlugin(HANGING);
-    expect(await cli(['status', `--kubeconfig=${kubeconfig}`, '--request-timeout=1s'])).toMatchObject({
+    expect(await builtCli(['status', `--kubeconfig=${kubeconfig}`, '--request-timeout=1s'])).toMatchObject({
       code: 2,
       stderr: expect.stringMatching(/^Open your browser\n\.*error: .*login gave no answer in 1s/),
     });

@@ -7,13 +7,14 @@ import { AUDIT_POLICY } from '../../src/cli/check/notes.ts';
 import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { phaseNames } from '../../src/model/phase.ts';
 import { jsonLines } from '../support/audit.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { policyFile } from '../support/guard.ts';
 import { installer, localValues, NAMESPACE, RELEASE } from '../support/helm.ts';
 import { startNode } from '../support/node.ts';
 import { ROOT, saved, scratch } from '../support/paths.ts';
 import { createNamespace, groupsPath, installPodGroups } from '../support/podgroups.ts';
-import { cli, run, until } from '../support/processes.ts';
+import { run, until } from '../support/processes.ts';
 import { BREAK_GLASS, podGroup, running, WRITERS } from '../support/writes.ts';
 
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1';

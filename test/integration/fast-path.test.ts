@@ -4,11 +4,12 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { dialectNamed, GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { hasEdge, phaseNames } from '../../src/model/phase.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { startGuard } from '../support/guard.ts';
 import { render } from '../support/helm.ts';
 import { createNamespace, groupsPath, installPodGroups } from '../support/podgroups.ts';
-import { cli, until } from '../support/processes.ts';
+import { until } from '../support/processes.ts';
 import { mapConcurrently, startRecorder } from '../support/webhook-recorder.ts';
 import { BREAK_GLASS, podGroup, WRITERS } from '../support/writes.ts';
 

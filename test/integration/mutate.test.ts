@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { dialectNamed } from '../../src/model/dialects/index.ts';
 import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { register, startGuard } from '../support/guard.ts';
 import { condition, kstatus, WITH_HEALTH } from '../support/mutations.ts';
 import { saved } from '../support/paths.ts';
 import { CRD_PATH, CRD_SETS, createNamespace, installPodGroups } from '../support/podgroups.ts';
-import { cli, until } from '../support/processes.ts';
+import { until } from '../support/processes.ts';
 import { podGroup, running } from '../support/writes.ts';
 
 const PLUGINS = ['coscheduling', 'koordinator'];

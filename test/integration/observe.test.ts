@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, test } from 'vitest';
 import { timestamp } from '../../src/common/time.ts';
 import { HOSTILE } from '../support/arbitraries.ts';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { attach, startGuard, startObserver } from '../support/guard.ts';
 import { saved } from '../support/paths.ts';
 import { CRD_SETS, createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { createPod, createPods, disrupted, eventsOf, node, POD } from '../support/pods.ts';
-import { cli, startCli, until } from '../support/processes.ts';
+import { startCli, until } from '../support/processes.ts';
 import { review, running } from '../support/writes.ts';
 
 const RESERVING = { dialect: 'volcano', status: 'Inqueue', spec: { minResources: { cpu: '2' } } };

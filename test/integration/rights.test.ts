@@ -1,12 +1,13 @@
 // The installed chart with real RBAC: who is a scheduler, and what a review can make the webhook say.
 import { beforeAll, describe, expect, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { installer, localValues, NAMESPACE, RELEASE } from '../support/helm.ts';
 import { send } from '../support/http.ts';
 import { startNode } from '../support/node.ts';
 import { groupsPath, installPodGroups, letTenantsWrite } from '../support/podgroups.ts';
 import { eventsOf } from '../support/pods.ts';
-import { cli, until } from '../support/processes.ts';
+import { until } from '../support/processes.ts';
 import { BREAK_GLASS, podGroup, review, running, STEP_BACK, TENANTS, WRITERS } from '../support/writes.ts';
 
 const ADMIN_NAMESAKE = 'scheduler-admin@example.com';

@@ -1,9 +1,10 @@
 // What `status` does only against a cluster: --watch, --node before a real drain, and the completion of names.
 import { beforeAll, expect, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { createPod, createPods, node, POD } from '../support/pods.ts';
-import { cli, startCli } from '../support/processes.ts';
+import { startCli } from '../support/processes.ts';
 import { running } from '../support/writes.ts';
 
 let plane, createGroup;

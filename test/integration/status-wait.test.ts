@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
-import { cliInProcess } from '../support/gang-commands.ts';
 import { startObserver } from '../support/guard.ts';
 import { saved } from '../support/paths.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { createPod, createPods, eventsOf, node, POD } from '../support/pods.ts';
-import { cli, freePort, startCli, until } from '../support/processes.ts';
+import { freePort, startCli, until } from '../support/processes.ts';
 import { running } from '../support/writes.ts';
 
 let plane, createGroup;
@@ -17,7 +17,7 @@ beforeAll(async () => {
 });
 
 const inMl = (as) => ({ env: { KUBECONFIG: plane.kubeconfig(as, { namespace: 'ml' }) } });
-const inProcess = (...args) => cliInProcess([...args, '--kubeconfig', inMl().env.KUBECONFIG]);
+const inProcess = (...args) => cli([...args, '--kubeconfig', inMl().env.KUBECONFIG]);
 const reportOn = async ({ name }) => JSON.parse((await inProcess('status', name, '-o', 'json')).stdout)[0];
 
 /** Gives a user a Role in `ml`. */
@@ -251,9 +251,7 @@ describe('reaching a cluster', () => {
     const errorOf = async (flags, { env } = {}) => {
       // With no kubeconfig it has to be a process of its own, which cannot find the developer's.
       const args = [...command, ...flags];
-      const { code, stderr } = await (env
-        ? cliInProcess([...args, '--kubeconfig', env.KUBECONFIG])
-        : cli(args));
+      const { code, stderr } = await (env ? cli([...args, '--kubeconfig', env.KUBECONFIG]) : cli(args));
       return `${code} ${stderr}`;
     };
     expect(await errorOf([])).toMatch(/^2 error: no cluster is set.*\n$/);

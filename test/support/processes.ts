@@ -8,7 +8,7 @@ import { CLI } from './paths.ts';
 const running = new Set();
 
 // Nothing under test may find the developer's own cluster or settings.
-function cleanEnvironment() {
+export function cleanEnvironment() {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(PODGROUP_GUARD_|KUBERNETES_)/.test(name),
   );
@@ -66,7 +66,7 @@ export async function output(command, args, options) {
 }
 
 export const startCli = (args, options) => start(process.execPath, [CLI, ...args], options);
-export const cli = (args, options) => run(process.execPath, [CLI, ...args], options);
+export const builtCli = (args, options) => run(process.execPath, [CLI, ...args], options);
 
 /** Polls until `probe` gives something. It gives up early when the `watching` process ends. */
 export async function until(what, probe, { timeout = 60_000, every = 50, watching, ...unknown } = {}) {

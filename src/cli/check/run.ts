@@ -76,5 +76,5 @@ export async function check(files: readonly string[], flags: CheckFlags): Promis
   const errors = logErrors(checker);
   for (const error of errors) warn(`error: ${error}`);
   if (summary.unreadable > 0 || errors.length > 0) return EXIT.badInput;
-  return summary.denied > 0 ? EXIT.no : EXIT.fine;
+  return summary.denied > 0 ? EXIT.no : EXIT.ok;
 }

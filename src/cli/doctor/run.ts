@@ -26,5 +26,5 @@ export async function doctor(flags: DoctorFlags): Promise<ExitCode> {
     namespace: flags.namespace || undefined,
   });
   print(flags.output === 'json' ? printableJson(report, 2) : asText(report));
-  return report.some(({ status }) => status === 'failed') ? EXIT.no : EXIT.fine;
+  return report.some(({ status }) => status === 'failed') ? EXIT.no : EXIT.ok;
 }

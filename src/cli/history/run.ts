@@ -91,5 +91,5 @@ export async function history(name: string | undefined, flags: HistoryFlags): Pr
   const isJson = flags.output === 'json';
   (isJson ? warn : print)(describeRanges(ranges, flags.since, now));
   await printLines(isJson ? jsonLines(history, flags) : textLines(history, filter, flags));
-  return errors.length > 0 ? EXIT.badInput : EXIT.fine;
+  return errors.length > 0 ? EXIT.badInput : EXIT.ok;
 }

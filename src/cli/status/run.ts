@@ -122,7 +122,7 @@ function exitCodeOf({ reports, errors }: Answer): ExitCode {
   if (errors.length > 0 || reports.some(isUnjudged)) return EXIT.badInput;
   const isProblem = ({ findings, drain }: PodGroupReport) =>
     drain ? drain.effect === 'Breaks' || drain.effect === 'MayBreak' : findings.length > 0;
-  return reports.some(isProblem) ? EXIT.no : EXIT.fine;
+  return reports.some(isProblem) ? EXIT.no : EXIT.ok;
 }
 
 function show(query: Query, cache: Cache, coverage: Coverage): ExitCode {

@@ -113,5 +113,5 @@ export async function watch(cluster: Cluster, query: Query, cache: Cache): Promi
     const signal = AbortSignal.any([lifetime, stopSignal(), closedPipe.signal]);
     await Promise.all([watches.run(signal), printChanges(cluster, watches, query, cache, signal)]);
   });
-  return EXIT.fine;
+  return EXIT.ok;
 }

@@ -81,5 +81,5 @@ export async function runCases(files: readonly string[], flags: PolicySourceFlag
     print(`${describeFailure(testCase, write, verdict)}\n`);
   }
   print(`${counted(cases.length, 'case')}: ${cases.length - failed} passed, ${failed} failed`);
-  return failed === 0 ? EXIT.fine : EXIT.no;
+  return failed === 0 ? EXIT.ok : EXIT.no;
 }

@@ -29,7 +29,7 @@ export async function wait(argument: string, flags: WaitFlags): Promise<ExitCode
   switch (state) {
     case 'met':
       print(`${label}: ${text}`);
-      return EXIT.fine;
+      return EXIT.ok;
     case 'failed':
       warn(`${label} failed: ${text}`);
       return EXIT.no;

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { review, running, STEP_BACK } from '../../test/support/writes.ts';
-import { decodeAdmissionReview, writeOf } from '../admission/review.ts';
-import { predict, predictValidator } from './prediction.ts';
-import { parseValues } from './values.ts';
+import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
+import { predict, predictValidator } from '../../src/policy/prediction.ts';
+import { parseValues } from '../../src/policy/values.ts';
+import { review, running, STEP_BACK } from '../support/writes.ts';
 
 function outcomeUnder(values, move, predictor = predict) {
   const { policy, admission } = parseValues([{ file: 'values.yaml', text: values }]);
