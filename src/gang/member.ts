@@ -134,7 +134,7 @@ function timesOf(pod: Pod, state: MemberState, termination: TerminationReason | 
     firstStart ?? initializedAt ?? placedAt ?? (state === 'running' ? seenAt : undefined) ?? createdAt ?? 0;
   const lastEnd = latest(containers.map((container) => parseTime(endingOf(container)?.finishedAt)));
   const claimedAt = state === 'running' ? latest(containers.map(startOf)) : latest([endedAt, lastEnd]);
-  const changedAt = latest([claimedAt, writtenAt]) ?? seenAt ?? since;
+  const changedAt = latest([claimedAt, writtenAt]) ?? (state === 'waiting' ? since : (seenAt ?? since));
   return { createdAt, startedAt: hasStarted ? startedAt : undefined, since, lostAt, changedAt };
 }
 

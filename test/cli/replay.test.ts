@@ -7,7 +7,7 @@ import { REORDER_WINDOW } from '../../src/replay/audit-order.ts';
 import { auditEvent, auditTime, jsonLines, otherEvent } from '../support/audit.ts';
 import { cli } from '../support/cli.ts';
 import { policyFile } from '../support/guard.ts';
-import { ROOT, SHARED, saved } from '../support/paths.ts';
+import { fixture, ROOT, SHARED, saved } from '../support/paths.ts';
 import { messageOf, review, running, STEP_BACK } from '../support/writes.ts';
 
 async function resultsOf(args, options) {
@@ -100,37 +100,24 @@ describe.concurrent('an audit log', () => {
 
 describe.concurrent("serve's log", () => {
   const STARTED = '{"level":"info","time":"2027-01-05T00:00:00.000Z","msg":"listening"}';
-  const FROM_0_1_0 = JSON.stringify({
-    level: 'info',
-    time: '2027-01-05T00:00:01.000Z',
-    action: 'audited',
-    rule: 'reason-required',
-    dialect: 'coscheduling',
-    group: 'ml/train',
-    from: 'Running',
-    to: 'Pending',
-    writer: 'user',
-    username: 'alice',
-    dryRun: false,
-    msg: 'PodGroup ml/train: Running -> Pending is allowed, but violates [reason-required]: a step back needs a reason (2 of 2 members running).',
-  });
+  const VIOLATION = readFileSync(fixture('releases/0.2.0/given/webhook.log'), 'utf8')
+    .split('\n')
+    .find((line) => line.includes('"action":"denied","rule":"reason-required"'));
 
   test.for(['', '[pod/guard-1/webhook] 2027-01-05T00:00:01.000000001Z '])(
-    "0.1.0's lines are judged again, with the prefix %j, and other lines are passed over",
+    'its lines are judged again, with the prefix %j, and other lines are passed over',
     async (prefix) => {
-      const lines = [STARTED, 'Error: a crash', '    at main', FROM_0_1_0].map((line) => prefix + line);
+      const lines = [STARTED, 'Error: a crash', '    at main', VIOLATION].map((line) => prefix + line);
       const input = ['Found 2 pods, using pod/guard-1', ...lines].join('\n');
       const { code, stdout, stderr } = await cli(['check'], { input });
-      expect(stdout).toContain(
-        `<stdin>:5: 2027-01-05T00:00:01.000Z alice: denied: ${messageOf(STEP_BACK)}\n`,
-      );
-      expect(stderr).toMatch(/^note: .* It leaves out all others.*\nnote: lines from 0.1.0 .*\n$/);
+      expect(stdout).toMatch(/^<stdin>:5: \S+ \S+: denied: .*\[reason-required\]/);
+      expect(stderr).toMatch(/^note: .* It leaves out all others.*\n$/);
       expect(code).toBe(1);
     },
   );
 
   test("a write behind a prefix that is not kubectl's is an error, and is not passed over", async () => {
-    const { code, stderr } = await cli(['check'], { input: `${STARTED}\nguard-1 webhook ${FROM_0_1_0}` });
+    const { code, stderr } = await cli(['check'], { input: `${STARTED}\nguard-1 webhook ${VIOLATION}` });
     expect([code, stderr]).toEqual([2, expect.stringContaining('<stdin>:2: expected a JSON object')]);
   });
 

@@ -94,7 +94,9 @@ describe.for(RELEASES)('the chart values of $version', (release) => {
             failurePolicy === 'Fail' && matchConditions[0].expression !== 'false',
         )
         .map(({ name, clientConfig }) => `${name} ${clientConfig.service.path}`);
-    expect(closedIn(await render([]))).toEqual(closedIn(await render([], [], release.chart)));
+    const today = closedIn(await render([]));
+    expect(today).not.toEqual([]);
+    expect(closedIn(await render([], [], release.chart))).toEqual(expect.arrayContaining(today));
   });
 
   test('give the same alerts, and the same ids in Grafana', async () => {

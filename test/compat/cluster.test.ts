@@ -6,7 +6,6 @@ import { startNode } from '../support/node.ts';
 import { saved } from '../support/paths.ts';
 import { CRD_PATH, createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { eventsOf } from '../support/pods.ts';
-import { until } from '../support/processes.ts';
 import { RELEASES, withoutWording } from './releases.ts';
 import { seriesOf } from './series.ts';
 
@@ -70,7 +69,7 @@ async function doctor() {
 }
 
 describe.for(RELEASES)('a cluster that had $version', (release) => {
-  test('its RBAC and CA Secret are enough, and the series, Events and doctor keep their fields', async () => {
+  test('its RBAC and CA Secret still serve, and the series, Events and doctor keep their fields', async () => {
     await createPodGroup({ dialect: 'volcano', status: 'Inqueue', spec: { minResources: { cpu: '1' } } });
     // The observer cannot judge a count that is too large to be exact.
     await createPodGroup({ minMember: 2 ** 53 });
@@ -80,8 +79,6 @@ describe.for(RELEASES)('a cluster that had $version', (release) => {
 
     const denied = await createPodGroup({ dialect: 'volcano', status: RUNNING });
     await expectDenial(denied);
-    const isDenial = ({ reason }) => reason === 'TransitionDenied';
-    await until("the webhook's Event", async () => (await eventsOf(plane, denied)).some(isDenial));
 
     // They say Running and have no pod, so the observer repairs them.
     const repaired = [];

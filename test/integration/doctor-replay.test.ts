@@ -112,7 +112,7 @@ describe('doctor', () => {
   });
 
   test('it names each problem of a policy, and its remedy', async () => {
-    await createForTest(`${RBAC}/clusterrolebindings`, writerBinding('second', 'second-scheduler'));
+    await createForTest(`${RBAC}/clusterrolebindings`, writerBinding('second', 'system:second-scheduler'));
     const policy = policyFile({
       schedulers: [WRITERS.scheduler],
       exempt: { groups: ['sre', { name: 'old-team', until: '2020-01-01T00:00:00Z' }] },
@@ -128,7 +128,7 @@ describe('doctor', () => {
           /^warning exemptions: exempt.groups has dropped podgroup-guard:break-glass/,
           /^warning exemptions: the exemption of group old-team ended at 2020-01-01T00:00:00Z/,
           /^failed extension: koordinator: extendedStatus is on.* crd-patch koordinator --apply/,
-          /^warning writers: volcano: schedulers matches \S+gang-scheduler, but not second-scheduler/,
+          /^warning writers: volcano: schedulers matches \S+gang-scheduler, but not system:second-scheduler/,
           /^failed probe: \/validate answered: .* was expected/,
         ),
       ),
@@ -253,7 +253,7 @@ describe('doctor', () => {
     });
   });
 
-  test('an account that may not send the probe fails it, and one that may not read namespaces is warned', async () => {
+  test('a check that the account has no permission for fails', async () => {
     const metadata = { name: 'reader' };
     const apiGroups = ['apiextensions.k8s.io', 'admissionregistration.k8s.io', 'rbac.authorization.k8s.io'];
     await createForTest(`${RBAC}/clusterroles`, {
@@ -269,7 +269,7 @@ describe('doctor', () => {
     });
     expect((await doctor([], 'nobody')).problems).toEqual(
       matching(
-        /^warning namespace: could not be checked/,
+        /^failed namespace: could not be checked.* permission/,
         /^failed probe: could not be checked.* permission/,
       ),
     );
@@ -407,9 +407,16 @@ describe('the recipe for a restore', () => {
     expect((await get()).status).toMatchObject(FINISHED);
   });
 
-  test.for(['volcano', 'koordinator'])('%s: anyone gets it back with the object', async (dialect) => {
-    const { runAs, get } = await backedUp(dialect, running());
+  test('koordinator: anyone gets it back with the object', async () => {
+    const { runAs, get } = await backedUp('koordinator', running());
     expect(await runAs('alice', CREATE)).toMatchObject({ code: 0 });
+    expect((await get()).status).toMatchObject(running());
+  });
+
+  test('volcano: only the exempt account gets back a PodGroup that holds quota', async () => {
+    const { runAs, get } = await backedUp('volcano', running());
+    expect((await runAs('alice', CREATE)).stderr).toContain('[self-admission]');
+    expect(await runAs(RESTORER.name, CREATE)).toMatchObject({ code: 0 });
     expect((await get()).status).toMatchObject(running());
   });
 });

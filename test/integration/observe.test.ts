@@ -150,7 +150,14 @@ test.concurrent('hostile text stays text in the Events of both processes, and re
   await group.set({ phase: text });
   await guard.post(
     '/validate',
-    review({ namespace: group.namespace, name: group.name, by: text, from: 'Pending', to: text }),
+    review({
+      namespace: group.namespace,
+      name: group.name,
+      metadata: { uid: group.uid },
+      by: text,
+      from: 'Pending',
+      to: text,
+    }),
   );
   for (const reason of [/^IllegalTransition/, /^TransitionDenied/]) {
     expect((await eventOn(group, reason)).message).toContain('__proto__ constructor a\\nb');

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startControlPlane } from '../support/control-plane.ts';
 import { createGpuGang } from '../support/gpu-gang.ts';
 import { register, startGuard, startObserver } from '../support/guard.ts';
@@ -11,21 +11,20 @@ import { freePort, start, until } from '../support/processes.ts';
 import { programsOf } from '../support/programs.ts';
 import { running } from '../support/writes.ts';
 
-// These tests follow one Prometheus through a quiet start and then trouble, so they run in this order.
-let plane, createGroup, guard, api;
-const query = async (expr) => (await api(`query?query=${encodeURIComponent(expr)}`)).result;
-const firing = async () => (await api('alerts')).alerts.filter(({ state }) => state === 'firing');
-
+let plane, createGroup;
 beforeAll(async () => {
   plane = await startControlPlane();
   createGroup = await installPodGroups(plane);
-  guard = await startGuard({
-    args: ['--recent-rejections'],
-    policy: { namespaces: [{ match: ['dev'], mode: 'warn' }] },
-  });
-  await register(plane, guard, ['validate', 'mutate']);
-  const observer = await startObserver(plane.kubeconfig());
-  await observer.ready();
+});
+
+/** A webhook, an observer and a Prometheus for one test, so that no other test's trouble shows in them. */
+async function startMonitored({ namespace, scrapesApiServer }) {
+  const [guard, observer] = await Promise.all([
+    startGuard({ args: ['--recent-rejections'], policy: { namespaces: [{ match: ['dev'], mode: 'warn' }] } }),
+    startObserver(plane.kubeconfig(), ...(namespace ? ['-n', namespace] : [])),
+    namespace && createNamespace(plane, namespace),
+  ]);
+  await Promise.all([register(plane, guard, ['validate', 'mutate']), observer.ready()]);
 
   const ours = {
     job_name: 'guard',
@@ -45,7 +44,7 @@ beforeAll(async () => {
   const config = saved({
     global: { scrape_interval: '1s', evaluation_interval: '1s' },
     rule_files: [RULES_FILE],
-    scrape_configs: [ours, apiServer],
+    scrape_configs: scrapesApiServer ? [ours, apiServer] : [ours],
   });
   const address = `127.0.0.1:${await freePort()}`;
   const prometheus = start((await programsOf('prometheus')).prometheus, [
@@ -53,16 +52,25 @@ beforeAll(async () => {
     `--storage.tsdb.path=${scratch()}`,
     `--web.listen-address=${address}`,
   ]);
-  api = async (path) => {
+  onTestFinished(() => Promise.all([prometheus, guard.process, observer.process].map(({ stop }) => stop())));
+  const api = async (path) => {
     const { json } = await send(`http://${address}/api/v1/${path}`);
     if (json.status !== 'success') throw new Error(json.error);
     return json.data;
   };
-  await until('three scrapes', async () => (await query('up == 1')).length === 3, { watching: prometheus });
-});
+  const query = async (expr) => (await api(`query?query=${encodeURIComponent(expr)}`)).result;
+  const targets = scrapesApiServer ? 3 : 2;
+  await until('the scrapes', async () => (await query('up == 1')).length === targets, {
+    watching: prometheus,
+  });
+  const alerts = async () => (await api('alerts')).alerts;
+  const firing = async () => (await alerts()).filter(({ state }) => state === 'firing');
+  return { guard, api, query, alerts, firing };
+}
 
-test('a normal start, a single preemption and a finish fire nothing', async () => {
-  const group = await createGroup({ dialect: 'volcano', status: 'Inqueue' });
+test('a normal start, a single preemption and a finish leave no alert firing or pending', async () => {
+  const { query, alerts } = await startMonitored({ namespace: 'quiet' });
+  const group = await createGroup({ namespace: 'quiet', dialect: 'volcano', status: 'Inqueue' });
   const [victim, other] = await createPods(plane, group, POD.running, POD.running);
   await group.set(running());
   await victim.evict();
@@ -74,23 +82,27 @@ test('a normal start, a single preemption and a finish fire nothing', async () =
 
   const completed = 'podgroup_guard_transitions_total{to="Completed",reason="MembersEnded"} offset 3s';
   await expect.poll(() => query(completed)).toHaveLength(1);
-  expect(await firing()).toEqual([]);
+  // Most alerts wait for minutes before they fire. Until then they are pending.
+  expect(await alerts()).toEqual([]);
 });
 
 test('the first time that kubectl is denied, the alert fires and says who and where', async () => {
-  const group = await createGroup({ status: running() });
+  const { firing } = await startMonitored({ namespace: 'denied' });
+  const group = await createGroup({ namespace: 'denied', status: running() });
   expect((await group.kubectlPatch({ phase: 'Pending' })).code).toBe(1);
   await expect.poll(firing).toMatchObject([
     {
       labels: { alertname: 'PodGroupGuardTransitionRejected', severity: 'warning' },
       annotations: {
-        summary: `A write by alice to PodGroup ml/${group.name} was rejected by reason-required`,
+        summary: `A write by alice to PodGroup denied/${group.name} was rejected by reason-required`,
       },
     },
   ]);
 });
 
 test('every query of the dashboard has data', async () => {
+  const { api, query } = await startMonitored({ scrapesApiServer: true });
+  await (await createGroup({ status: running() })).patch({ phase: 'Pending' }, { as: 'user' });
   await createNamespace(plane, 'dev');
   const group = await createGroup({ namespace: 'dev', status: 'Pending' });
   await group.patch(running(), { as: 'user' });
@@ -103,7 +115,7 @@ test('every query of the dashboard has data', async () => {
   const gangs = await Promise.all(
     ['first', 'second'].map((name) => createGpuGang(plane, createGroup, { name, nodes: ['gpu-0', 'gpu-1'] })),
   );
-  const started = 'sum(podgroup_guard_transitions_total{to="Running",dialect="volcano",from="Inqueue"}) >= 4';
+  const started = 'sum(podgroup_guard_transitions_total{to="Running",dialect="volcano",from="Inqueue"}) >= 2';
   await expect.poll(() => query(started)).toHaveLength(1);
   for (const gang of gangs) await gang.loseNodeOf(1);
 
@@ -128,6 +140,7 @@ test('every query of the dashboard has data', async () => {
 });
 
 test("calls that fail open fire by the API server's own metric", async () => {
+  const { guard, firing } = await startMonitored({ namespace: 'open', scrapesApiServer: true });
   const path = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/podgroup-guard';
   await plane.must('PATCH', path, [{ op: 'replace', path: '/webhooks/0/failurePolicy', value: 'Ignore' }], {
     type: 'application/json-patch+json',

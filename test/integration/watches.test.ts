@@ -146,7 +146,7 @@ test('while the API server is frozen verdicts go on, and the observer is stale a
     await expect.poll(() => observer.metric('watch_fresh', { resource: 'pods' })).toBe(0);
     const answer = await guard.post(
       '/validate',
-      review({ ...STEP_BACK, namespace: 'frozen', name: group.name }),
+      review({ ...STEP_BACK, namespace: 'frozen', name: group.name, metadata: { uid: group.uid } }),
     );
     expect(answer.json.response.allowed).toBe(false);
     expect([(await guard.get('/readyz')).status, (await observer.get('/healthz')).status]).toEqual([

@@ -77,10 +77,10 @@ const KINDS = { validate: 'validatingwebhookconfigurations', mutate: 'mutatingwe
 
 /** Registers webhooks for every write to a PodGroup, failing closed, and waits until the API server calls them. */
 export async function register(plane, guard, webhooks = ['validate']) {
+  const pathOf = (webhook) => `/apis/admissionregistration.k8s.io/v1/${KINDS[webhook]}`;
+  for (const webhook of webhooks) await plane.api('DELETE', `${pathOf(webhook)}/podgroup-guard`);
   for (const webhook of webhooks) {
-    const path = `/apis/admissionregistration.k8s.io/v1/${KINDS[webhook]}`;
-    await plane.api('DELETE', `${path}/podgroup-guard`);
-    await plane.must('POST', path, {
+    await plane.must('POST', pathOf(webhook), {
       metadata: { name: 'podgroup-guard' },
       webhooks: [
         {

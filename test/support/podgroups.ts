@@ -125,8 +125,12 @@ export async function installPodGroups(plane, files = CRD_SETS[0].files) {
         );
       },
     };
-    await plane.must('POST', groupsPath(dialect, namespace), podGroup({ dialect, name, namespace, ...more }));
+    const created = await plane.must(
+      'POST',
+      groupsPath(dialect, namespace),
+      podGroup({ dialect, name, namespace, ...more }),
+    );
     if (status !== undefined) await group.set(statusOf(status));
-    return group;
+    return { ...group, uid: created.metadata.uid };
   };
 }

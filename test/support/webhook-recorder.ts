@@ -37,7 +37,7 @@ export async function startRecorder(plane) {
     return { apiVersion: review.apiVersion, kind: review.kind, response };
   }
 
-  const server = createServer(leaf, async (request, response) => {
+  const server = createServer({ ...leaf, keepAliveTimeout: 120_000 }, async (request, response) => {
     const [, webhook, path] = /^\/([^/]+)([^?]*)/.exec(request.url);
     response.setHeader('content-type', 'application/json');
     try {

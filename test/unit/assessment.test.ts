@@ -222,7 +222,7 @@ test.for([
   [[POD.running, POD.exited(1)], { stage: 'Down', findings: [{ type: 'PartialGang' }] }],
   [[POD.succeeded, POD.exited(1)], { stage: 'Ended', outcome: 'Failed' }],
 ])('a PodGroup of an API with no phases and the pods %j is %j', ([statuses, expected]) => {
-  const dialect = { ...dialectNamed('coscheduling'), phases: [] };
+  const dialect = { ...dialectNamed('coscheduling'), phases: undefined };
   const members = statuses.map((status, index) => readMember(pod({ name: `w-${index}`, status })));
   expect(assess({ podGroup: readPodGroup(dialect, podGroup()).value, members, evidence: {} })).toMatchObject(
     expected,
