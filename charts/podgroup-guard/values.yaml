@@ -1,7 +1,7 @@
 # Any value may be null. That empties a list, or a map such as nodeSelector or resources. Anything else gets its default.
 
 # The policy file, as docs/policy.md describes it. The webhooks' match conditions are built from it too.
-# These defaults are written by npm run generate, from src/policy/policy.ts.
+# These defaults are written by npm run generate, from src/policy/resolve.ts.
 policy:
   mode: enforce
   schedulers:
@@ -12,7 +12,7 @@ policy:
       - podgroup-guard:break-glass
 
 # The strictest mode that any namespace may have. With warn or audit, nothing is denied. A change needs a rollout:
-# in an emergency, use the off switch (docs/off-switch.md).
+# in an emergency, use the off switch (docs/outages.md).
 maxMode: enforce
 # How many namespaces get their own label value in metrics. The rest are counted as _other.
 maxNamespaces: 100

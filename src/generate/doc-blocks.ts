@@ -13,6 +13,8 @@ const BLOCK = /<!-- generated: (.+?) -->\n.*?<!-- end -->/gs;
 /** Several commands end their help with the same cluster flags, which the manual lists once. */
 const CLUSTER_HEADING = /\s*^Cluster options.*\n/m;
 
+const POLICY_FLAGS = /\n {2}--(policy|values).*/g;
+
 const inlineCode = (text: string) => `\`${text}\``;
 const codeBlock = (language: string, text: string) => `\`\`\`${language}\n${text}\n\`\`\``;
 
@@ -23,16 +25,35 @@ async function runCli(args: readonly string[]): Promise<string> {
   return stdout.trimEnd();
 }
 
+/** One line for each flag, without what the page says once: its variable, and --help itself. */
+function compactHelp(help: string): string {
+  return help
+    .replace(/\n {6,}/g, ' ')
+    .replace(/^ {2}-h, --help.*\n?/m, '')
+    .replace(/, env: \w+| \(env: \w+\)/g, '')
+    .replace(/ \(default: none\)/g, '')
+    .replace(/^(Arguments|Options):\n/gm, '')
+    .replace(/\n+/g, '\n')
+    .trimEnd();
+}
+
 async function commandOutput(args: readonly string[]): Promise<string> {
   const [text = ''] = (await runCli(args)).split(CLUSTER_HEADING);
-  if (args.includes('markdown')) return text;
-  return codeBlock(args.includes('mermaid') ? 'mermaid' : 'text', text);
+  if (!args.includes('--help')) return text;
+  const help = compactHelp(text);
+  const own = help.replace(POLICY_FLAGS, '');
+  return codeBlock('text', own === help ? help : own.replace('[options]', '[policy] [options]'));
 }
 
 async function clusterFlags(): Promise<string> {
   const [, flags] = (await runCli(['status', '--help'])).split(CLUSTER_HEADING);
   if (flags === undefined) throw new Error('status --help has no "Cluster options" section');
-  return codeBlock('text', flags);
+  return codeBlock('text', compactHelp(flags));
+}
+
+async function policyFlags(): Promise<string> {
+  const flags = compactHelp(await runCli(['check', '--help'])).match(POLICY_FLAGS) ?? [];
+  return codeBlock('text', flags.join('').slice(1));
 }
 
 function metricTable([component]: readonly string[]): string {
@@ -52,33 +73,21 @@ const alertRule = z.object({
   alert: z.string(),
   for: z.string(),
   labels: z.object({ severity: z.string() }),
-  annotations: z.object({ summary: z.string() }),
 });
 const rulesFile = z.object({ groups: z.array(z.object({ rules: z.array(alertRule) })) });
-
-/** Shows each label as its name in italics. Of a choice between two texts, it shows the first. */
-function readableSummary(template: string): string {
-  return template
-    .replace(/\{\{ if [^}]+\}\}(.*?)(?:\{\{ else \}\}.*?)?\{\{ end \}\}/g, '$1')
-    .replace(/\{\{ (?:\$labels\.|humanize \$)(\w+) \}\}/g, '*$1*');
-}
 
 function alertTable(): string {
   const { groups } = rulesFile.parse(parse(readText(PROMETHEUS_RULES)));
   const rows = groups
     .flatMap(({ rules }) => rules)
-    .map((rule) => [
-      `[${rule.alert}](runbook.md#${rule.alert.toLowerCase()})`,
-      rule.labels.severity,
-      rule.for,
-      readableSummary(rule.annotations.summary),
-    ]);
-  return markdownTable([['Alert', 'Severity', 'For', 'Summary'], ...rows]);
+    .map((rule) => [`[${rule.alert}](#${rule.alert.toLowerCase()})`, rule.labels.severity, rule.for]);
+  return markdownTable([['Alert', 'Severity', 'For'], ...rows]);
 }
 
 const BLOCK_WRITERS: Record<string, (args: readonly string[]) => string | Promise<string>> = {
   'podgroup-guard': commandOutput,
   'cluster-flags': clusterFlags,
+  'policy-flags': policyFlags,
   metrics: metricTable,
   alerts: alertTable,
 };

@@ -1,6 +1,6 @@
 // A STORED FORMAT. The observer logs one line for each record, and `history` reads those lines back, also the
 // ones of an earlier release. Fields and kinds may be added, but never renamed, removed or made required.
-// docs/records.md describes them, and log-record.test.ts pins them.
+// docs/formats.md describes them, and log-record.test.ts pins them.
 import { z } from 'zod';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 

@@ -17,14 +17,18 @@ test.for([...CHART_FILES, ...DOC_FILES])(
   },
 );
 
-test('the README shows the real denial', () => {
-  expect(read('README.md').replace(/\s+/g, ' ')).toContain(messageOf(STEP_BACK));
+test('the README shows the real denials', () => {
+  const readme = read('README.md').replace(/\s+/g, ' ');
+  for (const write of [STEP_BACK, { dialect: 'volcano', from: 'Pending', to: 'Inqueue' }])
+    expect(readme).toContain(messageOf(write));
 });
 
 test("the policy page's examples are valid, and the first is the default policy", () => {
-  const examples = [...read('docs/policy.md').matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) =>
-    parsePolicy(text, 'example'),
-  );
+  const examples = [
+    ...read('docs/policy.md')
+      .split('## Test a policy')[0]
+      .matchAll(/```yaml\n(.*?)```/gs),
+  ].map(([, text]) => parsePolicy(text, 'example'));
   expect(examples[0]).toEqual(DEFAULT_POLICY);
 });
 

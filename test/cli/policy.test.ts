@@ -90,8 +90,8 @@ test('JSON has the fields that the manual lists', async () => {
       { kind: 'user', name: 'bob', match: ['prod-*'], until: '2999-01-01T00:00:00Z', ended: false },
     ],
   });
-  const [, section] = readFileSync(join(ROOT, 'docs/policy.md'), 'utf8').split('## JSON output');
-  const documented = [...section.matchAll(/^\| `(\w+)` \|/gm)].map(([, field]) => field);
+  const [section] = /^## policy$.*?^## /ms.exec(readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'));
+  const documented = section.match(/^\| `[^|]+/gm).flatMap((cell) => cell.match(/\w+/g));
   expect(Object.keys(result)).toEqual(documented);
 });
 

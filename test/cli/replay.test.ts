@@ -94,7 +94,7 @@ describe.concurrent('an audit log', () => {
   });
 
   test('the docs give the same audit policy', () => {
-    expect(readFileSync(join(ROOT, 'docs/replay.md'), 'utf8')).toContain(AUDIT_POLICY);
+    expect(readFileSync(join(ROOT, 'docs/policy.md'), 'utf8')).toContain(AUDIT_POLICY);
   });
 });
 

@@ -13,7 +13,7 @@ test('the example policy passes its cases, with no warning', async () => {
 });
 
 test('a failure shows its file and line, what was expected and the verdict, as the manual has it', async () => {
-  const page = readFileSync(join(ROOT, 'docs/policy-tests.md'), 'utf8');
+  const [, page] = readFileSync(join(ROOT, 'docs/policy.md'), 'utf8').split('## Test a policy');
   const [, cases] = /```yaml\n(.*?)```/s.exec(page);
   const [, output] = /```text\n(.*?)```/s.exec(page);
   const file = saved(cases);

@@ -21,7 +21,7 @@ const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
 const MODE_LABEL = 'podgroup-guard.dev/mode';
 
-const RECIPE = readFileSync(join(ROOT, 'docs/restore.md'), 'utf8');
+const [, RECIPE] = readFileSync(join(ROOT, 'docs/outages.md'), 'utf8').split('## Restore from a backup');
 const blocksOf = (language) =>
   [...RECIPE.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
 const [RESTORER] = parse(blocksOf('yaml')[0]).policy.exempt.users;
