@@ -35,7 +35,7 @@ export function chartPolicy(): string {
     strictness: Object.fromEntries(MODES.toReversed().map((mode, level) => [mode, level])),
     breakGlassGroup: BREAK_GLASS_GROUP,
   };
-  return yamlHeader('src/policy/policy.ts') + stringify(facts);
+  return yamlHeader('src/policy/resolve.ts') + stringify(facts);
 }
 
 /** The top-level key `policy`, and the indented lines under it. */
