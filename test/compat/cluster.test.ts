@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { CHART, helm, localValues, NAMESPACE, RELEASE } from '../support/helm.ts';
@@ -6,6 +7,7 @@ import { startNode } from '../support/node.ts';
 import { saved } from '../support/paths.ts';
 import { CRD_PATH, createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { eventsOf } from '../support/pods.ts';
+import { until } from '../support/processes.ts';
 import { RELEASES, withoutWording } from './releases.ts';
 import { seriesOf } from './series.ts';
 
@@ -19,6 +21,11 @@ beforeAll(async () => {
   plane = await startControlPlane();
   createPodGroup = await installPodGroups(plane);
   await createNamespace(plane, NAMESPACE);
+  // The upgrade step for those who write their own RBAC.
+  const podGroups = GUARDED_DIALECTS.map(({ apiGroup }) => `podgroups.${apiGroup}`);
+  await plane.mustKubectl(['create', 'clusterrole', 'added', '--verb=get', `--resource=${podGroups}`]);
+  const account = `--serviceaccount=${NAMESPACE}:${RELEASE}`;
+  await plane.mustKubectl(['create', 'clusterrolebinding', 'added', '--clusterrole=added', account]);
 });
 
 const withCluster = (args) => cli([...args, `--kubeconfig=${plane.kubeconfig()}`]);
@@ -79,6 +86,8 @@ describe.for(RELEASES)('a cluster that had $version', (release) => {
 
     const denied = await createPodGroup({ dialect: 'volcano', status: RUNNING });
     await expectDenial(denied);
+    const isDenial = ({ reason }) => reason === 'TransitionDenied';
+    await until("the webhook's Event", async () => (await eventsOf(plane, denied)).some(isDenial));
 
     // They say Running and have no pod, so the observer repairs them.
     const repaired = [];

@@ -118,6 +118,9 @@ test('every query of the dashboard has data', async () => {
   const started = 'sum(podgroup_guard_transitions_total{to="Running",dialect="volcano",from="Inqueue"}) >= 2';
   await expect.poll(() => query(started)).toHaveLength(1);
   for (const gang of gangs) await gang.loseNodeOf(1);
+  await expect.poll(() => query('podgroup_guard_disruptions_total')).toHaveLength(1);
+  await gangs[0].replace(1, 'gpu-2');
+  await (await createGroup({ status: running() })).set({ phase: 'Pending', running: 0 });
 
   const filled = (expr) =>
     expr.replace(/\$__(rate_interval|range)/g, '5m').replace(/\$(dialect|namespace)/g, '.*');
