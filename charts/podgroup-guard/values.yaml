@@ -108,6 +108,8 @@ rbac:
   # Lets the group podgroup-guard:break-glass write PodGroups, if a name or pattern in policy.exempt.groups matches it.
   # The right does not end with the exemption's `until`.
   breakGlass: true
+  # Lets the stock view, edit and admin roles read PodGroups and GangDisruptions, for status, wait and history.
+  aggregateToView: true
 
 service:
   port: 443
@@ -173,6 +175,12 @@ observer:
   countedResources: []
   # How long a gang may stay down before its disruption ends as not recovered.
   recoveryTimeout: 6h
+  # Each disruption is stored as a GangDisruption. Past the limit, the oldest of the fullest namespace goes first.
+  history:
+    # The CRD outlasts an uninstall. Set this to false if it belongs to another release.
+    installCrd: true
+    retention: 30d
+    limit: 10000
   metricsPort: 8080
   # Sized in docs/performance.md: enough for 5,000 PodGroups and 50,000 pods.
   resources:
@@ -265,8 +273,11 @@ alerts:
     controllerDeniedSeconds: 180
     # Gangs that first broke on one node in a day.
     suspectNodeGangs: 3
+    # The GPUs of a gang that is named when it stays down.
+    gangDownGpus: 64
     # How long each problem must last before its alert fires. For findings, this comes on top of observer.grace.
     webhookDownFor: 2m
+    gangDownFor: 15m
     partialGangFor: 10m
     findingFor: 10m
     observerStaleFor: 5m

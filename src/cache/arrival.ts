@@ -6,6 +6,8 @@ import type { Source } from '../kube/reflector.ts';
 export interface Arrival {
   readonly source: Source;
   readonly now: number;
+  /** The time up to which the cache had every change. */
+  readonly notBefore: number | undefined;
   /** When a change was made, given what its object says. */
   readonly date: (claimedAt: number) => number;
 }
@@ -24,5 +26,5 @@ export function arrivalOf(clock: Clock, source: Source, notBefore?: number): Arr
     if (source === 'first-list') return now - Math.max(age, 0);
     return age <= ON_TIME_MS ? now : Math.max(now - age, notBefore ?? now);
   }
-  return { source, now, date };
+  return { source, now, notBefore, date };
 }

@@ -2,8 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../common/bounded.ts';
 import { type Clock, steadyClock } from '../common/clock.ts';
-import { metadataOf, metadataText, namesOf } from '../common/object-meta.ts';
-import { isRecord } from '../common/shape.ts';
+import { labelsOf, metadataText, namesOf } from '../common/object-meta.ts';
 import { earliest } from '../common/time.ts';
 import type { Evidence, Gang } from '../gang/gang.ts';
 import { isGone, isLive, type Member } from '../gang/member.ts';
@@ -241,14 +240,13 @@ export class Cache {
   }
 
   #putPodGroup(key: string, dialect: Dialect, object: unknown, arrival: Arrival): void {
-    const { labels } = metadataOf(object);
     const read = readPodGroup(dialect, object);
     const stored = {
       dialect,
       ...namesOf(object),
       ...read,
       resourceVersion: metadataText(object, 'resourceVersion'),
-      labels: isRecord(labels) ? labels : {},
+      labels: read.ok ? read.value.labels : labelsOf(object),
       pickedField: this.#options.pickField?.(object),
     };
     const earlier = this.#entries.get(key)?.lastRead;

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../common/duration.ts';
+import type { NamespacedName } from '../common/object-meta.ts';
 import { DIALECT_NAMES, MODES, type Mode } from '../model/vocabulary.ts';
 
 export function wholeNumber(max: number): (text: string) => number {
@@ -7,6 +8,13 @@ export function wholeNumber(max: number): (text: string) => number {
     if (/^\d+$/.test(text) && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`Expected a whole number from 0 to ${max}.`);
   };
+}
+
+export function objectName(text: string): NamespacedName {
+  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(text) ?? [];
+  if (namespace === undefined || name === undefined)
+    throw new InvalidArgumentError('Expected NAMESPACE/NAME.');
+  return { namespace, name };
 }
 
 function duration(text: string): number {

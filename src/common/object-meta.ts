@@ -29,3 +29,12 @@ export function namesOf(object: unknown): NamespacedName & { uid: string | undef
     uid: metadataText(object, 'uid'),
   };
 }
+
+/** Those that are text. */
+export function labelsOf(object: unknown): Readonly<Record<string, string>> {
+  const { labels } = metadataOf(object);
+  const entries = Object.entries(isRecord(labels) ? labels : {});
+  return Object.fromEntries(
+    entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
+  );
+}

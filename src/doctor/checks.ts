@@ -10,6 +10,7 @@ import { checkExemptions } from './exemptions.ts';
 import { checkExtensions } from './extensions.ts';
 import { chartSetting, findInstallation } from './installation.ts';
 import { checkNamespace, checkObjectSelectors, checkOtherNamespaces } from './namespaces.ts';
+import { checkHistory } from './observer.ts';
 import { checkOffSwitch, findOffSwitch, type OffSwitch } from './off-switch.ts';
 import { checkPolicy, expectedPolicy } from './policy.ts';
 import { checkProbe, sendProbes } from './probe.ts';
@@ -89,6 +90,7 @@ export async function runChecks(cluster: Cluster, options: DoctorOptions): Promi
   await run('trust', () => checkTrust(cluster, installation));
   await run('extension', () => checkExtensions(installation, policy ?? DEFAULT_POLICY));
   await run('writers', () => checkWriters(cluster, installation, policy ?? DEFAULT_POLICY));
+  await run('history', () => checkHistory(cluster, installation));
   const isUncapped = offSwitch?.maxMode.ok === true && offSwitch.maxMode.value === undefined;
   await run('probe', async () => checkProbe(installation, await probes, { policy, isUncapped }));
   return report;

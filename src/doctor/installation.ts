@@ -52,7 +52,7 @@ export async function findInstallation(cluster: Cluster): Promise<Installation> 
 /** The chart records these settings in annotations on the ValidatingWebhookConfiguration. */
 export function chartSetting(
   { configurations }: Installation,
-  name: 'policy' | 'max-mode' | 'ca-secret' | 'left-out' | 'off-switch',
+  name: 'policy' | 'max-mode' | 'ca-secret' | 'left-out' | 'off-switch' | 'observer',
 ): string | undefined {
   return configurations.validate[0]?.metadata.annotations[`podgroup-guard.dev/${name}`];
 }

@@ -15,6 +15,7 @@ export type CheckName =
   | 'trust'
   | 'extension'
   | 'writers'
+  | 'history'
   | 'probe';
 
 /** `doctor -o json` prints an array of these. Its fields are public: add to them, but never rename or remove one. */

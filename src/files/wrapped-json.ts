@@ -1,8 +1,9 @@
 import { jsonOrUndefined } from '../common/json.ts';
 import { isRecord } from '../common/shape.ts';
 
-// Inside a quoted text, a quote is written \" in JSON and "" in CSV.
-const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+// Inside a quoted text, a quote is written \" in JSON and "" in CSV. One that is cut short matches too, or each of its
+// inner quotes would start another search to the end of the line.
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/g;
 const CSV_FIELD = /"[^"]*(?:""[^"]*)*"/g;
 
 /** Not just `{`, because logcli prints a stream's labels as `{app="x"}` before the line. */

@@ -161,9 +161,32 @@ export function tallyOf({ requirements, unseenSuccesses }: Census, members: read
   return new Tally(requirements, unseenSuccesses).addAll(members);
 }
 
-/** Since when the members that count now have been enough. */
-export function quorumMetAt(census: Census): number | undefined {
+/** When a member came to count. One that has succeeded did so when it started. */
+function countedSince({ state, startedAt, changedAt }: Member): number {
+  return state === 'succeeded' ? Math.min(startedAt ?? changedAt, changedAt) : changedAt;
+}
+
+/** The member with which those that count now became enough. */
+export function lastNeededMember(census: Census): Member | undefined {
   const tally = tallyOf(census, []);
-  const inOrder = census.members.filter(countsForQuorum).sort((a, b) => a.changedAt - b.changedAt);
-  return inOrder.find((member) => tally.addAll([member]).shortfall() === undefined)?.changedAt;
+  const inOrder = census.members.filter(countsForQuorum).sort((a, b) => countedSince(a) - countedSince(b));
+  return inOrder.find((member) => tally.addAll([member]).shortfall() === undefined);
+}
+
+export function quorumMetAt(census: Census): number | undefined {
+  const member = lastNeededMember(census);
+  return member && countedSince(member);
+}
+
+/** Brings back the pods that do not count, latest first, until nothing is short. Pods that are gone leave no time. */
+export function shortSince(census: Census): number | undefined {
+  // A replacement has been missing from its gang since it was created, however recently it was placed.
+  const absentSince = ({ state, createdAt, since }: Member) =>
+    state === 'waiting' ? (createdAt ?? since) : since;
+  const absent = census.members.filter((member) => !countsForQuorum(member) && !isGone(member));
+  const tally = tallyOf(census, census.members.filter(countsForQuorum));
+  for (const member of absent.sort((a, b) => absentSince(b) - absentSince(a))) {
+    if (tally.addAll([member]).shortfall() === undefined) return absentSince(member);
+  }
+  return undefined;
 }

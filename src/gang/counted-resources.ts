@@ -16,3 +16,11 @@ export function countedResources(resources: Resources, names: readonly string[])
 export function isGpu(resource: string): boolean {
   return resource.endsWith('/gpu');
 }
+
+export function gpusIn(resources: Resources): number {
+  return Object.entries(resources).reduce((sum, [name, amount]) => sum + (isGpu(name) ? amount : 0), 0);
+}
+
+export function otherDevicesIn(resources: Resources): [string, number][] {
+  return Object.entries(resources).filter(([name]) => isExtendedResource(name) && !isGpu(name));
+}

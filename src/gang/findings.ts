@@ -4,9 +4,9 @@ import { earliest, latest } from '../common/time.ts';
 import { counted } from '../common/words.ts';
 import { isFinalPhase, roleOf } from '../model/phase.ts';
 import { type PodGroup, queueNameOf } from '../model/pod-group.ts';
-import { NO_RESOURCES, type Resources, subtractResources, sumResources } from '../model/resources.ts';
-import { hasPhases, tallyOf } from './census.ts';
-import { countsForQuorum, isGone, isLive, isUnplaced, type Member } from './member.ts';
+import { NO_RESOURCES, type Resources, subtractResources } from '../model/resources.ts';
+import { hasPhases, shortSince } from './census.ts';
+import { isLive, isUnplaced, type Member, requestsOfAll } from './member.ts';
 import { describeParts, describeStarvation, lacksMembers } from './quorum.ts';
 import type { Facts } from './stage.ts';
 import { pendingReason } from './waiting/index.ts';
@@ -44,7 +44,6 @@ interface Found {
 }
 
 const timesOf = (members: readonly Member[]) => members.map(({ since }) => since);
-const requestsOf = (members: readonly Member[]) => sumResources(members.map(({ requests }) => requests));
 const runningOf = ({ live }: Facts) => live.filter(({ state }) => state === 'running');
 const placedOf = ({ live }: Facts) => live.filter(({ node }) => node !== undefined);
 const lastEndOf = ({ pods }: Facts) => latest(timesOf(pods.filter((member) => !isLive(member))));
@@ -65,22 +64,9 @@ function reservedFor({ podGroup, live }: Facts): Resources | undefined {
   if (roleOf(podGroup.dialect, podGroup.state.phase) !== 'queued') return undefined;
   const reserved = subtractResources(
     podGroup.minRequests,
-    requestsOf(live.filter(({ gate }) => gate !== undefined)),
+    requestsOfAll(live.filter(({ gate }) => gate !== undefined)),
   );
   return Object.keys(reserved).length > 0 ? reserved : undefined;
-}
-
-/** Brings back the pods that do not count, latest first, until nothing is short. Pods that are gone leave no time. */
-function shortSince(facts: Facts): number | undefined {
-  // A replacement has been missing from its gang since it was created, however recently it was placed.
-  const absentSince = ({ state, createdAt, since }: Member) =>
-    state === 'waiting' ? (createdAt ?? since) : since;
-  const absent = facts.members.filter((member) => !countsForQuorum(member) && !isGone(member));
-  const tally = tallyOf(facts, facts.members.filter(countsForQuorum));
-  for (const member of absent.sort((a, b) => absentSince(b) - absentSince(a))) {
-    if (tally.addAll([member]).shortfall() === undefined) return absentSince(member);
-  }
-  return undefined;
 }
 
 /** Flapping needs a history, which only the observer has. */
@@ -108,7 +94,7 @@ const CHECKS: Readonly<Record<Exclude<FindingType, 'Flapping'>, (facts: Facts) =
     return {
       message: withPendingReason(message, facts),
       notBefore: [earliest(timesOf(runningOf(facts))), shortSince(facts) ?? podGroup.changedAt],
-      idle: requestsOf(placedOf(facts)),
+      idle: requestsOfAll(placedOf(facts)),
     };
   },
 
@@ -126,7 +112,7 @@ const CHECKS: Readonly<Record<Exclude<FindingType, 'Flapping'>, (facts: Facts) =
     return {
       message: withPendingReason(`it has ${counted(live.length, 'live pod')}, and none runs`, facts),
       notBefore: [earliest(timesOf(placed.length > 0 ? placed : live)), latest(crashes)],
-      idle: requestsOf(placed),
+      idle: requestsOfAll(placed),
     };
   },
 

@@ -4,7 +4,7 @@ import { checkShape, isRecord } from '../common/shape.ts';
 import { earliest, latest, parseTime, wholeSeconds } from '../common/time.ts';
 import { type Dialect, metadataValue } from '../model/dialect.ts';
 import type { DeclaredGang } from '../model/pod-group.ts';
-import type { Resources } from '../model/resources.ts';
+import { type Resources, sumResources } from '../model/resources.ts';
 import { gangDeclaredBy, podGroupsNamedBy } from './membership.ts';
 import { crashingContainer, crashingSince } from './pod/crash-loop.ts';
 import { requestsOf } from './pod/requests.ts';
@@ -259,4 +259,8 @@ export function countMembers(members: readonly Member[]): MemberCounts {
   const counts = { waiting: 0, running: 0, crashing: 0, leaving: 0, succeeded: 0, interrupted: 0, failed: 0 };
   for (const { state } of members) counts[state]++;
   return counts;
+}
+
+export function requestsOfAll(members: readonly Member[]): Resources {
+  return sumResources(members.map(({ requests }) => requests));
 }

@@ -56,6 +56,8 @@ function wasRemoved({ termination }: Member): boolean {
 function wentDownWith(member: Member, { isReady, since = 0 }: Node): boolean {
   if (isReady !== false) return false;
   if (isLive(member)) return true;
+  // Observers agree on the time, and so on the id, whichever of the two objects they saw first.
+  if (member.termination === 'NodeLost') return member.state === 'leaving' && since <= (member.lostAt ?? 0);
   // A pod that has ended was stopped by a kubelet that still worked.
   return member.state === 'leaving' && wasRemoved(member) && since <= (member.lostAt ?? member.since);
 }

@@ -12,7 +12,7 @@ export function chartDialects(): string {
     statusOnMainResource: dialect.statusOnMainResource,
     canRepair: dialect.canRepair,
   }));
-  return yamlHeader('src/model/dialects.ts') + stringify(dialects);
+  return yamlHeader('src/model/dialects') + stringify(dialects);
 }
 
 /** The defaults that values.yaml shows, in the shape of a policy file. */

@@ -19,6 +19,7 @@ test('files and directories are selected in the order of writing', () => {
     `${CHART}/files/defaults.json`,
     `${CHART}/files/dialects.yaml`,
     `${CHART}/files/policy.yaml`,
+    `${CHART}/files/gangdisruptions.yaml`,
     `${CHART}/files/conditions.yaml`,
   ]);
 });

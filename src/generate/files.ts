@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import { grafanaAlerts, prometheusRules } from './alerts.ts';
 import { chartDialects, chartPolicy, chartValues } from './chart-data.ts';
 import { chartConditions } from './conditions/index.ts';
+import { gangDisruptionCrd } from './crd.ts';
 import { dashboardJson } from './dashboard/dashboard.ts';
 import { hasGeneratedBlocks, refreshBlocks } from './doc-blocks.ts';
 import { SCHEMA_FILES } from './json-schemas.ts';
@@ -22,6 +23,7 @@ export const CHART_FILES: readonly GeneratedFile[] = [
   { path: `${CHART}/files/defaults.json`, content: valuesDefaults },
   { path: `${CHART}/files/dialects.yaml`, content: chartDialects },
   { path: `${CHART}/files/policy.yaml`, content: chartPolicy },
+  { path: `${CHART}/files/gangdisruptions.yaml`, content: gangDisruptionCrd },
   { path: `${CHART}/files/conditions.yaml`, content: chartConditions },
   { path: `${CHART}/monitoring/dashboard.json`, content: dashboardJson },
 ];

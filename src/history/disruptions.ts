@@ -1,103 +1,98 @@
-import { createHash } from 'node:crypto';
-import { CompressedList } from '../common/compressed-list.ts';
+// A disruption as history has it, from the store or from a log, and how two accounts of one become one.
 import { SECOND } from '../common/duration.ts';
+import { InputError } from '../common/errors.ts';
 import { gangKey } from '../model/ref.ts';
 import type { LogRecordOf } from './log-record.ts';
 
-type DisruptionRecord = LogRecordOf<'disruption' | 'recovery'>;
+export type DisruptionRecord = LogRecordOf<'disruption' | 'down' | 'recovery'>;
 
-/** By the name of the resource. */
-export type Amounts = Readonly<Record<string, number>>;
-
-/** What a disruption's record and its recovery's both say. */
-type Details = Omit<LogRecordOf<'disruption'>, 'kind' | 'id' | 'stated' | 'revised'>;
-
-/** A disruption joined with its recovery. */
-export interface Disruption extends Details {
-  /** Undefined when the log does not say how it ended. */
+export interface Disruption extends Omit<LogRecordOf<'disruption'>, 'kind' | 'downSeconds'> {
+  /** Undefined while no end is known. */
   readonly recovered: boolean | undefined;
+  /** Only the time in which the gang is known to have been down. */
   readonly downSeconds: number;
+  /** Whether it may have been down for longer. */
+  readonly atLeast: boolean;
 }
 
-function detailsOf(record: DisruptionRecord): Details {
-  const { namespace, name, dialect, queue, owner, cause, message, pod, node, exitCode, requests } = record;
-  const at = record.kind === 'recovery' ? record.disruptedAt : record.at;
-  return { at, namespace, name, dialect, queue, owner, cause, message, pod, node, exitCode, requests };
+function causeIn(account: Omit<Disruption, 'recovered' | 'downSeconds' | 'atLeast'>) {
+  const { cause, message, pod, node, exitCode, stated, revised } = account;
+  return { cause, message, pod, node, exitCode, stated, revised };
 }
 
-/** The same for a disruption and its recovery, from any observer. It is a digest, to take less memory. */
-function keyOf(record: DisruptionRecord): string {
-  return createHash('sha256')
-    .update(`${gangKey(record)}/${record.id}`)
-    .digest()
-    .toString('latin1', 0, 16);
+/** `loggedAt` is when the line was written. A first line of 0.2.0 says no more of how long the gang was down. */
+export function disruptionOf(record: DisruptionRecord, loggedAt: number): Disruption {
+  const { id, namespace, name, dialect, queue, owner, labels, requests } = record;
+  const isOver = record.kind === 'recovery';
+  return {
+    ...{ id, namespace, name, dialect, queue, owner, labels, requests },
+    ...causeIn(record),
+    at: record.kind === 'disruption' ? record.at : record.disruptedAt,
+    recovered: isOver ? record.recovered : undefined,
+    downSeconds: record.downSeconds ?? Math.max(Math.floor((loggedAt - record.at) / SECOND), 0),
+    atLeast: !isOver || record.atLeast === true,
+  };
 }
 
-/**
- * Collects disruptions from records that come in any order, and any number of times. A million of them would not fit
- * in 300 MB as objects, so each is an index into the lists below.
- */
-export class DisruptionCollector {
-  readonly #indexByKey = new Map<string, number>();
-  readonly #details = new CompressedList<Details>();
-  /** The few whose cause was revised, with the time of the line that says so. */
-  readonly #revisions = new Map<number, { details: Details; loggedAt: number }>();
-  readonly #startedAt: number[] = [];
-  readonly #recovered: (boolean | undefined)[] = [];
-  /** With no recovery yet: until its record was last written. */
-  readonly #downSeconds: number[] = [];
+/** An end that was seen beats one that was not, and that beats none. */
+function certainty({ recovered, atLeast }: Disruption): number {
+  return Number(recovered !== undefined) + Number(!atLeast);
+}
 
-  /** `loggedAt` is when the line was written. */
-  add(record: DisruptionRecord, loggedAt: number): void {
-    const key = keyOf(record);
-    const index = this.#indexByKey.get(key) ?? this.#append(key, detailsOf(record));
-    if (record.revised && loggedAt >= (this.#revisions.get(index)?.loggedAt ?? 0)) {
-      this.#revisions.set(index, { details: detailsOf(record), loggedAt });
-    }
-    if (this.#recovered[index] !== undefined) return;
-    if (record.kind === 'recovery') {
-      this.#recovered[index] = record.recovered;
-      this.#downSeconds[index] = record.downSeconds;
+/** The better end of the two, with the later cause unless only the earlier was revised. */
+export function combine<Account extends Disruption>(earlier: Account, later: Account): Account {
+  const isLaterBetter =
+    certainty(later) - certainty(earlier) > 0 ||
+    (certainty(later) === certainty(earlier) && later.atLeast && later.downSeconds > earlier.downSeconds);
+  const withCause = earlier.revised && !later.revised ? earlier : later;
+  return { ...(isLaterBetter ? later : earlier), ...causeIn(withCause) };
+}
+
+/** Observers that date one lost node by different objects give it different ids. */
+const SAME_LOSS_MS = 10 * SECOND;
+
+/** Oldest first, with each lost node once. */
+export function inOrder(disruptions: Iterable<Disruption>): Disruption[] {
+  const ordered: Disruption[] = [];
+  const lastLostNode = new Map<string, number>();
+  for (const disruption of [...disruptions].sort((a, b) => a.at - b.at)) {
+    const key = disruption.cause === 'NodeLost' ? `${gangKey(disruption)} ${disruption.node}` : undefined;
+    const index = key === undefined ? -1 : (lastLostNode.get(key) ?? -1);
+    const last = ordered[index];
+    const gapMs = last ? disruption.at - last.at : Number.POSITIVE_INFINITY;
+    if (last && gapMs <= SAME_LOSS_MS && (last.atLeast || gapMs < last.downSeconds * SECOND)) {
+      ordered[index] = combine(last, disruption);
     } else {
-      this.#downSeconds[index] = Math.max(this.#downSeconds[index] ?? 0, (loggedAt - record.at) / SECOND);
+      if (key !== undefined) lastLostNode.set(key, ordered.length);
+      ordered.push(disruption);
+    }
+  }
+  return ordered;
+}
+
+/** About a gigabyte. */
+const MAX_DISRUPTIONS = 1_000_000;
+
+/** Collects disruptions from records that come in any order, and any number of times. */
+export class DisruptionCollector {
+  readonly #byKey = new Map<string, { disruption: Disruption; loggedAt: number }>();
+
+  add(record: DisruptionRecord, loggedAt: number): void {
+    const key = `${gangKey(record)}/${record.id}`;
+    const known = this.#byKey.get(key);
+    const disruption = disruptionOf(record, loggedAt);
+    if (known === undefined) {
+      if (this.#byKey.size >= MAX_DISRUPTIONS)
+        throw new InputError(`the logs hold more than ${MAX_DISRUPTIONS} disruptions: add --since or -n`);
+      this.#byKey.set(key, { disruption, loggedAt });
+    } else if (loggedAt >= known.loggedAt) {
+      this.#byKey.set(key, { disruption: combine(known.disruption, disruption), loggedAt });
+    } else {
+      known.disruption = combine(disruption, known.disruption);
     }
   }
 
-  /**
-   * All of them, oldest first, to iterate over as often as needed. One with no recovery counts as down until the
-   * log ends, or until an observer next started, since it may have ended while none was running.
-   */
-  finish(logEnd: number, observerStarts: readonly number[]): Iterable<Disruption> {
-    this.#indexByKey.clear();
-    const startedAt = this.#startedAt;
-    const order = Uint32Array.from(startedAt.keys()).sort(
-      (a, b) => (startedAt[a] ?? 0) - (startedAt[b] ?? 0) || a - b,
-    );
-    const starts = observerStarts.toSorted((a, b) => a - b);
-    const knownUntil = (loggedAt: number) => starts.find((start) => start > loggedAt) ?? logEnd;
-    return { [Symbol.iterator]: () => this.#inOrder(order, knownUntil) };
-  }
-
-  *#inOrder(order: Uint32Array, knownUntil: (loggedAt: number) => number): Generator<Disruption> {
-    for (const index of order) {
-      const details = this.#revisions.get(index)?.details ?? this.#details.at(index);
-      const recovered = this.#recovered[index];
-      let downSeconds = this.#downSeconds[index] ?? 0;
-      if (recovered === undefined) {
-        const end = knownUntil(details.at + downSeconds * SECOND);
-        downSeconds = Math.round(Math.max(end - details.at, 0) / SECOND);
-      }
-      yield Object.assign(details, { recovered, downSeconds });
-    }
-  }
-
-  #append(key: string, details: Details): number {
-    const index = this.#startedAt.length;
-    this.#indexByKey.set(key, index);
-    this.#details.push(details);
-    this.#startedAt.push(details.at);
-    this.#recovered.push(undefined);
-    this.#downSeconds.push(0);
-    return index;
+  finish(): Disruption[] {
+    return inOrder(Array.from(this.#byKey.values(), ({ disruption }) => disruption));
   }
 }

@@ -7,16 +7,17 @@ import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 /** The value of the field `record`, which tells these lines from the rest of a log. */
 export const LOG_RECORD_FORMAT = 'podgroup-guard/v1';
 
-const LOG_RECORD_KINDS: readonly unknown[] = ['transition', 'disruption', 'recovery', 'finding'];
+const LOG_RECORD_KINDS: readonly unknown[] = ['transition', 'disruption', 'down', 'recovery', 'finding'];
 
 /** RFC 3339 in the log, and milliseconds since 1970 in memory. */
-const time = z.codec(z.iso.datetime({ offset: true }), z.number(), {
+export const time = z.codec(z.iso.datetime({ offset: true }), z.number(), {
   decode: (text) => Date.parse(text),
   encode: (milliseconds) => new Date(milliseconds).toISOString(),
 });
 
-/** By the name of the resource. */
-const amounts = z.record(z.string(), z.number().nonnegative());
+/** Beyond these, a figure is damage. Ten years, and an exabyte for each of their seconds. */
+export const seconds = z.number().nonnegative().max(3.2e8);
+export const amounts = z.record(z.string(), z.number().nonnegative().max(1e27));
 
 const commonFields = {
   /** Taken from the objects, so every observer gives a record the same one. Unique together with `kind`. */
@@ -31,7 +32,7 @@ const commonFields = {
   owner: z.string().optional(),
 };
 
-const causeFields = {
+export const causeFields = {
   cause: z.string(),
   message: z.string(),
   pod: z.string().optional(),
@@ -48,6 +49,8 @@ const disruptionFields = {
   revised: z.boolean().optional(),
   /** What the gang requested at its last quorum. */
   requests: amounts,
+  /** Of the PodGroup. */
+  labels: z.record(z.string(), z.string()).optional(),
 };
 
 const logRecordSchema = z.discriminatedUnion('kind', [
@@ -58,14 +61,18 @@ const logRecordSchema = z.discriminatedUnion('kind', [
     to: z.string().optional(),
     ...causeFields,
   }),
-  z.object({ kind: z.literal('disruption'), ...disruptionFields }),
+  z.object({ kind: z.literal('disruption'), ...disruptionFields, downSeconds: seconds.optional() }),
+  // It is still down. This bounds a disruption whose recovery the log has lost.
+  z.object({ kind: z.literal('down'), ...disruptionFields, disruptedAt: time, downSeconds: seconds }),
   // A recovery has the id of its disruption and repeats its fields, so it is whole without that line.
   z.object({
     kind: z.literal('recovery'),
     ...disruptionFields,
     disruptedAt: time,
     recovered: z.boolean(),
-    downSeconds: z.number().nonnegative(),
+    downSeconds: seconds,
+    /** Whether it may have been down for longer, unseen. */
+    atLeast: z.boolean().optional(),
     lostSeconds: amounts,
   }),
   z.object({ kind: z.literal('finding'), ...commonFields, type: z.string(), message: z.string() }),

@@ -1,7 +1,11 @@
 // The JSON output of `history`. Its fields are public.
+import { groupBy } from '../common/group-by.ts';
 import { timestamp } from '../common/time.ts';
+import { gpusIn } from '../gang/counted-resources.ts';
 import { gangKey } from '../model/ref.ts';
-import type { Amounts, Disruption } from './disruptions.ts';
+import { type Resources, sumResources } from '../model/resources.ts';
+import type { Disruption } from './disruptions.ts';
+import { type Grouping, type NamespaceLabels, valueFor } from './grouping.ts';
 
 export interface DisruptionReport {
   readonly namespace: string;
@@ -15,10 +19,13 @@ export interface DisruptionReport {
   readonly pod: string | null;
   readonly node: string | null;
   readonly exitCode: number | null;
-  /** Null when the log does not say how it ended. The two figures are then lower bounds. */
+  /** Null while no end is known. */
   readonly recovered: boolean | null;
   readonly downSeconds: number;
-  readonly lostSeconds: Amounts;
+  readonly lostSeconds: Resources;
+  readonly lostGpuSeconds: number;
+  /** Whether the figures leave out time in which the gang was not seen. */
+  readonly atLeast: boolean;
 }
 
 export interface Totals {
@@ -26,20 +33,21 @@ export interface Totals {
   /** How many different gangs those were. */
   readonly gangs: number;
   readonly downSeconds: number;
-  readonly lostSeconds: Amounts;
+  readonly lostSeconds: Resources;
+  readonly lostGpuSeconds: number;
+  readonly atLeast: boolean;
 }
 
 export interface TotalsReport extends Totals {
-  /** Null for gangs that have no queue. */
+  /** The values of `keys`, with commas between them. Null where none has one. */
   readonly key: string | null;
+  readonly keys: Readonly<Record<string, string | null>>;
 }
-
-export type Grouping = 'cause' | 'node' | 'queue' | 'namespace';
 
 /** Sums and products of fractions would otherwise show as 0.30000000000000004. */
 const toMilliseconds = (seconds: number) => Math.round(seconds * 1000) / 1000;
 
-export function lostSecondsOf({ requests, downSeconds }: Disruption): Amounts {
+function lostSecondsOf({ requests, downSeconds }: Disruption): Resources {
   return Object.fromEntries(
     Object.entries(requests).map(([resource, amount]) => [resource, toMilliseconds(amount * downSeconds)]),
   );
@@ -47,7 +55,8 @@ export function lostSecondsOf({ requests, downSeconds }: Disruption): Amounts {
 
 export function disruptionReport(disruption: Disruption): DisruptionReport {
   const { namespace, name, dialect, queue, owner, at, cause, message, pod, node, exitCode } = disruption;
-  const { recovered, downSeconds } = disruption;
+  const { recovered, downSeconds, atLeast } = disruption;
+  const lostSeconds = lostSecondsOf(disruption);
   return {
     namespace,
     name,
@@ -61,59 +70,41 @@ export function disruptionReport(disruption: Disruption): DisruptionReport {
     node: node ?? null,
     exitCode: exitCode ?? null,
     recovered: recovered ?? null,
-    downSeconds,
-    lostSeconds: lostSecondsOf(disruption),
+    downSeconds: toMilliseconds(downSeconds),
+    lostSeconds,
+    lostGpuSeconds: toMilliseconds(gpusIn(lostSeconds)),
+    atLeast,
   };
 }
 
-class RunningTotals {
-  #disruptions = 0;
-  #downSeconds = 0;
-  readonly #gangs = new Set<string>();
-  readonly #lostSeconds = new Map<string, number>();
-
-  add(disruption: Disruption): void {
-    this.#disruptions++;
-    this.#downSeconds += disruption.downSeconds;
-    this.#gangs.add(gangKey(disruption));
-    for (const [resource, amount] of Object.entries(disruption.requests)) {
-      this.#lostSeconds.set(
-        resource,
-        (this.#lostSeconds.get(resource) ?? 0) + amount * disruption.downSeconds,
-      );
-    }
-  }
-
-  result(): Totals {
-    const lost = [...this.#lostSeconds].map(
-      ([resource, seconds]) => [resource, toMilliseconds(seconds)] as const,
-    );
-    return {
-      disruptions: this.#disruptions,
-      gangs: this.#gangs.size,
-      downSeconds: toMilliseconds(this.#downSeconds),
-      lostSeconds: Object.fromEntries(lost),
-    };
-  }
-}
-
-export function totalsOf(disruptions: Iterable<Disruption>): Totals {
-  const totals = new RunningTotals();
-  for (const disruption of disruptions) totals.add(disruption);
-  return totals.result();
+export function totalsOf(disruptions: readonly Disruption[]): Totals {
+  const lostSeconds = sumResources(disruptions.map(lostSecondsOf));
+  return {
+    disruptions: disruptions.length,
+    gangs: new Set(disruptions.map(gangKey)).size,
+    downSeconds: toMilliseconds(disruptions.reduce((sum, { downSeconds }) => sum + downSeconds, 0)),
+    lostSeconds,
+    lostGpuSeconds: toMilliseconds(gpusIn(lostSeconds)),
+    atLeast: disruptions.some(({ atLeast }) => atLeast),
+  };
 }
 
 /** Most disruptions first. By node, those that no node is known to have caused are left out. */
-export function totalsBy(grouping: Grouping, disruptions: Iterable<Disruption>): TotalsReport[] {
-  const byKey = new Map<string | null, RunningTotals>();
-  for (const disruption of disruptions) {
-    const key = disruption[grouping] ?? null;
-    if (key === null && grouping === 'node') continue;
-    const totals = byKey.get(key) ?? new RunningTotals();
-    byKey.set(key, totals);
-    totals.add(disruption);
-  }
-  return [...byKey]
-    .map(([key, totals]) => ({ key, ...totals.result() }))
+export function totalsBy(
+  groupings: readonly Grouping[],
+  disruptions: readonly Disruption[],
+  namespaceLabels?: NamespaceLabels,
+): TotalsReport[] {
+  const valuesOf = (disruption: Disruption) =>
+    groupings.map((each) => valueFor(each, disruption, namespaceLabels));
+  const counted = groupings.includes('node')
+    ? disruptions.filter((each) => valueFor('node', each))
+    : disruptions;
+  return [...groupBy(counted, (disruption) => JSON.stringify(valuesOf(disruption))).values()]
+    .map((alike) => {
+      const values = alike.slice(0, 1).flatMap(valuesOf);
+      const keys = Object.fromEntries(groupings.map((grouping, index) => [grouping, values[index] ?? null]));
+      return { key: values.some(Boolean) ? values.join() : null, keys, ...totalsOf(alike) };
+    })
     .sort((a, b) => b.disruptions - a.disruptions || b.downSeconds - a.downSeconds);
 }

@@ -12,7 +12,7 @@ export const NODES: Resource = { apiGroup: '', version: 'v1', plural: 'nodes' };
 export const EVENTS: Resource = { apiGroup: '', version: 'v1', plural: 'events' };
 export const CONFIG_MAPS: Resource = { apiGroup: '', version: 'v1', plural: 'configmaps' };
 export const SECRETS: Resource = { apiGroup: '', version: 'v1', plural: 'secrets' };
-const CRDS: Resource = {
+export const CRDS: Resource = {
   apiGroup: 'apiextensions.k8s.io',
   version: 'v1',
   plural: 'customresourcedefinitions',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SECOND } from '../common/duration.ts';
-import { type NamespacedName, namesOf } from '../common/object-meta.ts';
+import { labelsOf, type NamespacedName, namesOf } from '../common/object-meta.ts';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 import { latest, parseTime } from '../common/time.ts';
 import { type Condition, conditionOf, REGRESSED } from './conditions.ts';
@@ -23,6 +23,7 @@ export type Origin = 'object' | 'pods' | 'missing';
 export interface PodGroup extends PodGroupRef {
   readonly origin: Origin;
   readonly uid: string | undefined;
+  readonly labels: Readonly<Record<string, string>>;
   readonly state: PodGroupState;
   readonly createdAt: number | undefined;
   /** When the writer of the phase last wrote, or else when the PodGroup was created. */
@@ -118,6 +119,7 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     dialect,
     ...namesOf(object),
     origin: 'object',
+    labels: labelsOf(object),
     state: state.value,
     createdAt,
     writtenAt: latest([createdAt, ...phaseWriters.map(({ time }) => parseTime(time))]) ?? 0,
@@ -160,6 +162,7 @@ export function podGroupWithoutObject(
     name,
     origin: declared === undefined ? 'missing' : 'pods',
     uid: undefined,
+    labels: {},
     state: { ...NO_POD_GROUP, minMember: declared?.minMember ?? 0 },
     createdAt,
     writtenAt: createdAt ?? 0,

@@ -1,17 +1,27 @@
 import type { Arrival } from '../cache/arrival.ts';
 import { Cache } from '../cache/cache.ts';
-import { currentGang, lastKnownGang, type StoredPodGroup } from '../cache/gang.ts';
+import { type CachedGang, currentGang, lastKnownGang, type StoredPodGroup } from '../cache/gang.ts';
 import type { Change } from '../cache/pods.ts';
 import type { Clock } from '../common/clock.ts';
+import { earliest, wholeSeconds } from '../common/time.ts';
 import { assess } from '../gang/assess.ts';
 import type { Gang } from '../gang/gang.ts';
 import type { Source } from '../kube/reflector.ts';
 import type { Dialect } from '../model/dialect.ts';
+import { gangKey } from '../model/ref.ts';
 import type { Policy } from '../policy/policy.ts';
 import { lookAt, nextLookAt } from '../tracker/look.ts';
 import { notePodGroup } from '../tracker/phase-history.ts';
-import type { RecordConsumer } from '../tracker/record.ts';
-import { type GangState, newGangState, type Settings, type SyncState } from '../tracker/state.ts';
+import type { Disruption, RecordConsumer } from '../tracker/record.ts';
+import { adopt } from '../tracker/resume.ts';
+import {
+  type GangState,
+  type Look,
+  newGangState,
+  openDisruption,
+  type Settings,
+  type SyncState,
+} from '../tracker/state.ts';
 
 export const TICK_MS = 200;
 
@@ -23,6 +33,8 @@ interface Dependencies {
   readonly policy: () => Policy;
   readonly syncStateOf: (dialect: Dialect) => SyncState | undefined;
   readonly consume: RecordConsumer;
+  /** Up to when an earlier observer saw the cluster. */
+  readonly seenUntil?: () => number | undefined;
 }
 
 /** Holds the tracker's state of every gang in a cache, and has it look at those that have changed or have something due. */
@@ -60,6 +72,44 @@ export class Gangs {
     for (const key of this.states.keys()) this.#look(key, isLast);
   }
 
+  /** The time up to which no gang that is down has looked ended. */
+  countedUntil(seenUntil: number): number {
+    return (
+      earliest([
+        seenUntil,
+        ...Array.from(this.states.values(), (state) => openDisruption(state)?.overSince),
+      ]) ?? seenUntil
+    );
+  }
+
+  tracks({ gang, id }: Disruption): boolean {
+    return this.states.get(gangKey(gang))?.disruptions.some(({ loss }) => loss.id === id) ?? false;
+  }
+
+  /** Goes on with an open disruption from the store. Gives false while its gang is not there. */
+  adopt(stored: Disruption, seenDownFrom: number): boolean {
+    const key = gangKey(stored.gang);
+    const cached = this.cache.gang(key);
+    const known = this.states.get(key);
+    const look = cached?.podGroup && known && this.#lookFor(cached, known);
+    const assessment = look?.assessment;
+    if (!known || !look || !assessment || assessment.podGroup.isBeingDeleted) return false;
+    const { state, records } = adopt(known, stored, { ...look, assessment }, seenDownFrom);
+    this.states.set(key, state);
+    this.#dueAt.set(key, look.now);
+    for (const record of records) this.#dependencies.consume(record);
+    return true;
+  }
+
+  /** Flapping goes on from the setbacks that an earlier observer stored with the gang's last disruption. */
+  recall({ gang, setbacks }: Disruption): void {
+    const key = gangKey(gang);
+    const known = this.states.get(key);
+    const podGroup = this.cache.gang(key)?.podGroup;
+    if (known !== undefined && podGroup?.ownerUid === gang.ownerUid)
+      this.states.set(key, { ...known, setbacks });
+  }
+
   /**
    * Changes in one direction can wait for the next tick. But when a pod starts just after another stopped, as in the
    * burst that follows a gap in a watch, the gang has to be looked at in between.
@@ -74,7 +124,7 @@ export class Gangs {
     pending.change = change;
   }
 
-  #notePodGroup(key: string, stored: StoredPodGroup, { source, now, date }: Arrival): void {
+  #notePodGroup(key: string, stored: StoredPodGroup, { source, now, notBefore = 0, date }: Arrival): void {
     const state = this.states.get(key);
     if (state !== undefined && stored.ok) {
       const { value: podGroup, resourceVersion } = stored;
@@ -82,6 +132,7 @@ export class Gangs {
         podGroup,
         resourceVersion,
         isWatched: source === 'watch',
+        isNew: source === 'relist' && (podGroup.createdAt ?? -1) >= wholeSeconds(notBefore),
         at: date(podGroup.writtenAt),
         seenAt: now,
       };
@@ -98,9 +149,26 @@ export class Gangs {
     }
   }
 
+  #lookFor(cached: CachedGang, { recordedCause }: GangState): Look {
+    const { policy, syncStateOf, seenUntil } = this.#dependencies;
+    const assessed = (gang: Gang | undefined) =>
+      gang && assess({ ...gang, evidence: { ...gang.evidence, recordedCause } });
+    const lastKnown = lastKnownGang(cached);
+    const assessment = assessed(lastKnown);
+    return {
+      now: this.cache.clock.now(),
+      assessment,
+      current: lastKnown?.podGroup === cached.podGroup ? assessment : assessed(currentGang(cached)),
+      sync: syncStateOf(cached.ref.dialect),
+      policy: policy(),
+      settings: this.#settings,
+      seenUntil: seenUntil?.(),
+    };
+  }
+
   /** Gives the size of the gang. */
   #look(key: string, isLast = false): number {
-    const { policy, syncStateOf, consume } = this.#dependencies;
+    const { syncStateOf, consume } = this.#dependencies;
     const cached = this.cache.gang(key);
     const known = this.states.get(key);
     this.#dueAt.delete(key);
@@ -108,29 +176,12 @@ export class Gangs {
       this.states.delete(key);
       return 0;
     }
-    const sync = syncStateOf(cached.ref.dialect);
-    if (known.existedAtStartup && sync === undefined && known.pendingTransitions.length === 0) return 0;
+    const isQuietStart = known.existedAtStartup && known.pendingTransitions.length === 0;
+    if (isQuietStart && syncStateOf(cached.ref.dialect) === undefined) return 0;
 
-    const { recordedCause } = known;
-    const assessed = (gang: Gang | undefined) =>
-      gang && assess({ ...gang, evidence: { ...gang.evidence, recordedCause } });
-    const lastKnown = lastKnownGang(cached);
-    const assessment = assessed(lastKnown);
-    const current = lastKnown?.podGroup === cached.podGroup ? assessment : assessed(currentGang(cached));
-    const settings = this.#settings;
-    const look = {
-      now: this.cache.clock.now(),
-      assessment,
-      current,
-      sync,
-      policy: policy(),
-      settings,
-      isLast,
-    };
-    const { state, records } = lookAt(known, look);
-
+    const { state, records } = lookAt(known, { ...this.#lookFor(cached, known), isLast });
     this.states.set(key, state);
-    const dueAt = nextLookAt(state, settings);
+    const dueAt = nextLookAt(state, this.#settings);
     if (dueAt !== undefined) this.#dueAt.set(key, dueAt);
     for (const record of records) consume(record);
     return cached.members.length;

@@ -21,10 +21,11 @@ import { countSuspectNodes } from './consumers/suspect-nodes.ts';
 import { countTransitions } from './consumers/transition-metrics.ts';
 import { Gangs, TICK_MS } from './gangs.ts';
 import { exposeGangGauges, exposeWatchGauges } from './gauges.ts';
+import { countGpuTime } from './gpu-time.ts';
 import { labelPools } from './labels.ts';
+import { HistoryStore, type StoreSettings } from './store/store.ts';
 
-export interface ObserverSettings extends Settings {
-  readonly namespace?: string;
+export interface ObserverSettings extends Settings, StoreSettings {
   readonly repair?: boolean;
   readonly maxNamespaces: number;
 }
@@ -67,39 +68,63 @@ export function createObserver(dependencies: ObserverDependencies, settings: Obs
     countQuorumLosses(metrics, clock),
     countSuspectNodes(metrics, clock),
     (record) => eventsFor(record).forEach(recordEvent),
+    (record) => store.consume(record),
     (record) => repairer?.consume(record),
   ];
   const consume: RecordConsumer = (record) => {
     for (const consumer of consumers) consumer(record);
   };
-  const syncStateOf = (dialect: Dialect) => watches.syncStateOf(dialect);
-  const gangs = new Gangs({ clock: dependencies.clock, policy, syncStateOf, consume }, settings);
+  // No gang is judged before the store has said which disruptions are open.
+  const syncStateOf = (dialect: Dialect) => (store.isLoaded ? watches.syncStateOf(dialect) : undefined);
+  const seenUntil = () => store.seenUntil;
+  const gangs = new Gangs({ clock: dependencies.clock, policy, syncStateOf, consume, seenUntil }, settings);
   const freshDialects = () => DIALECTS.filter(syncStateOf);
+  let hasLooked = false;
+  function lookAtAll(): void {
+    if (freshDialects().length === 0) return;
+    store.handOver(true);
+    gangs.tickAll();
+    hasLooked = true;
+  }
+  function onStatus(reflector: Reflector): void {
+    logWatchStatus(log, reflector);
+    // At once, so that no scrape finds the watches fresh and the standing findings missing.
+    lookAtAll();
+  }
   const watches: Watches = new Watches(cluster, gangs.cache, {
     dialects: DIALECTS,
     namespace: settings.namespace,
     isObserver: true,
     // A finding is raised only after the watches have been heard from, so renew them twice in a grace period.
     renewMs: Math.max(SECOND, Math.min(settings.grace / 2, RENEW_MS)),
-    onStatus(reflector) {
-      logWatchStatus(log, reflector);
-      // At once, so that no scrape finds the watches fresh and the standing findings missing.
-      if (freshDialects().length > 0) gangs.tickAll();
-    },
+    onStatus,
   });
+  const store: HistoryStore = new HistoryStore(
+    { ...dependencies, gangs, consume, syncStateOf, onStatus },
+    settings,
+  );
   exposeGangGauges({ metrics, pools, gangs, freshDialects, resources: settings.resource });
-  exposeWatchGauges(metrics, watches.all, clock);
+  exposeWatchGauges(metrics, [...watches.all, store.reflector], clock);
+  const onRunningTime = (namespace: string, gpuSeconds: number) =>
+    store.addRunningTime(namespace, gpuSeconds);
+  const countRunningTime = countGpuTime({ metrics, pools, gangs, freshDialects, onRunningTime });
 
   async function runTicks(signal: AbortSignal): Promise<void> {
-    while (await pause(TICK_MS, signal)) gangs.tick();
+    while (await pause(TICK_MS, signal)) {
+      if (!hasLooked) lookAtAll();
+      store.handOver();
+      gangs.tick();
+      countRunningTime();
+    }
     gangs.tickAll(true);
   }
 
   return {
-    whyNotReady: () => watches.whyStale() ?? watches.whyStarting(),
+    whyNotReady: () =>
+      watches.whyStale() ?? watches.whyStarting() ?? (hasLooked ? undefined : 'the history is not read yet'),
     async run(signal) {
       const repairs = repairer?.run((dialect) => syncStateOf(dialect) !== undefined, signal);
-      await Promise.all([watches.run(signal), runTicks(signal), repairs]);
+      await Promise.all([watches.run(signal), store.run(runTicks(signal), signal), repairs]);
     },
   };
 }

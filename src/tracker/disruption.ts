@@ -1,17 +1,14 @@
 // Decides which lost quorums are disruptions, and reports those from their start to their end.
 import type { Assessment } from '../gang/assess.ts';
-import { isPlannedDrain } from '../gang/causes/cause.ts';
-import { countedResources } from '../gang/counted-resources.ts';
 import { isUnwanted } from '../gang/loss.ts';
-import { isClusterDisruption } from '../gang/pod/termination.ts';
 import { isOverPhase } from '../model/phase.ts';
 import type { GangRecord } from './record.ts';
+import { reportDisruption } from './report.ts';
 import {
+  type GangLook,
   type GangState,
-  infoOf,
   type Look,
   type OpenDisruption,
-  type Report,
   type Settings,
   type Step,
   type SyncState,
@@ -24,9 +21,6 @@ import {
   RESTART_WAIT_MS,
   STALE_WAIT_MS,
 } from './timing.ts';
-import { willTell } from './transition-cause.ts';
-
-type GangLook = Look & { readonly assessment: Assessment };
 
 /** A teardown is judged when its last pod has been deleted. */
 function settlesFrom({ loss, end, seenAt }: OpenDisruption): number {
@@ -52,25 +46,31 @@ function isDisruption(
   return loss.hasReplacement || (isUnwanted(loss) && isQuiet);
 }
 
-function looksOver({ podGroup, counts, outcome }: Assessment): boolean {
+export function looksOver({ podGroup, counts, outcome }: Assessment): boolean {
   if (podGroup.isBeingDeleted) return true;
   return counts.waiting === 0 && (outcome !== null || isOverPhase(podGroup.dialect, podGroup.state.phase));
 }
 
 /** A gang that ended during a gap in the watch was down until the last sign that we have of it, and not until now. */
-function endedAt({ at, report }: OpenDisruption, { assessment, now }: GangLook, sync: SyncState): number {
-  const knownUntil = report?.accountedUntil ?? at;
-  return sync.since > knownUntil ? Math.min(Math.max(knownUntil, assessment.podGroup.changedAt), now) : now;
+function withOverSince(open: OpenDisruption, { assessment, now }: GangLook, sync: SyncState): OpenDisruption {
+  if (!looksOver(assessment)) return { ...open, overSince: undefined, isOverUnseen: false };
+  if (open.overSince !== undefined) return open;
+  const knownUntil = open.report?.accountedUntil ?? open.at;
+  const isOverUnseen = sync.since > knownUntil;
+  return { ...open, overSince: isOverUnseen ? knownUntil : now, isOverUnseen };
 }
 
 /** Ends it as not recovered when the gang has ended, or the time is up. */
 function giveUp(known: OpenDisruption, look: GangLook, isReported: boolean): OpenDisruption {
   const { assessment, sync, now, settings } = look;
   if (known.end !== undefined || sync === undefined) return known;
-  const overSince = looksOver(assessment) ? (known.overSince ?? endedAt(known, look, sync)) : undefined;
-  const open = { ...known, overSince };
+  const open = withOverSince(known, look, sync);
   const deadline = open.at + settings.recoveryTimeout;
-  const ended = { ...open, end: { at: Math.min(open.overSince ?? now, deadline), isRecovered: false } };
+  const at = Math.min(open.overSince ?? now, deadline);
+  const ended = {
+    ...open,
+    end: { at, isRecovered: false, isLowerBound: open.isOverUnseen || at === deadline },
+  };
   if (now >= deadline) return ended;
 
   const isOrdinaryEnd = open.isSettled && !isReported;
@@ -80,55 +80,6 @@ function giveUp(known: OpenDisruption, look: GangLook, isReported: boolean): Ope
     return quietMs >= REPLACEMENT_WAIT_MS ? ended : open;
   // A controller that restarts a job waits until the old pods have gone.
   return quietMs >= RESTART_WAIT_MS && assessment.counts.leaving === 0 ? ended : open;
-}
-
-/** A job that fails for good by itself is no reason to wake anyone, and neither is a planned drain. */
-function isAlarming({ overSince, end, loss: { cause } }: OpenDisruption): boolean {
-  if (isPlannedDrain(cause)) return false;
-  return isClusterDisruption(cause.member?.termination) || (end?.isRecovered ?? overSince === undefined);
-}
-
-/** For one that was resumed, an earlier observer has accounted for the time until now, and written the Event. */
-function firstReport(open: OpenDisruption, state: GangState, now: number): Report {
-  const { loss, at, gang, isResumed } = open;
-  const eventRecordedFor = isResumed || willTell(state, open) ? (gang.uid ?? '') : undefined;
-  return { cause: loss.cause, accountedUntil: isResumed ? now : at, eventRecordedFor };
-}
-
-/** Adds to `records` what there is to say about a disruption. */
-function report(open: OpenDisruption, state: GangState, look: GangLook, records: GangRecord[]): Report {
-  const { assessment, now, sync, settings } = look;
-  const { at, end, loss, isResumed = false } = open;
-  const { id, cause } = loss;
-  const exists = !assessment.podGroup.isBeingDeleted && end?.isRecovered !== false;
-  const gang = exists ? infoOf(assessment.podGroup) : open.gang;
-  const uid = gang.uid ?? '';
-
-  const known = open.report ?? firstReport(open, state, now);
-  const former = known.cause;
-  const isRevision = former.reason !== cause.reason || former.member?.name !== cause.member?.name;
-  let next: Report = isRevision ? { cause, accountedUntil: known.accountedUntil, isRevised: true } : known;
-  const requests = countedResources(loss.requests, settings.resource);
-  const disruption = { id, at, gang: open.gang, cause, isRevised: next.isRevised, requests };
-  if (open.report === undefined) records.push({ kind: 'disruption', gang, disruption, isResumed });
-  if (isRevision) records.push({ kind: 'revision', gang, disruption, former });
-
-  if (!next.hasAlarmed && isAlarming(open)) {
-    records.push({ kind: 'alarm', gang, at, cause });
-    next = { ...next, hasAlarmed: true };
-  }
-  if (exists && next.eventRecordedFor !== uid) {
-    records.push({ kind: 'quorum-lost', gang, cause });
-    next = { ...next, eventRecordedFor: uid };
-  }
-  // Time is not counted while the gang may have ended or recovered unseen. It is added later if it has not.
-  const until = end?.at ?? open.overSince ?? sync?.lastSyncAt ?? 0;
-  if (until > next.accountedUntil) {
-    records.push({ kind: 'downtime', gang, disruption, ms: until - next.accountedUntil });
-    next = { ...next, accountedUntil: until };
-  }
-  if (end !== undefined) records.push({ kind: 'recovery', gang, disruption, ...end });
-  return next;
 }
 
 export function advanceDisruptions(state: GangState, look: Look): Step {
@@ -146,7 +97,11 @@ export function advanceDisruptions(state: GangState, look: Look): Step {
       settled.report !== undefined || (settled.isSettled === true && isDisruption(settled, gangLook));
     const open = giveUp(settled, gangLook, isReported);
     const isClosed = open.isSettled && open.end !== undefined;
-    return { ...open, isClosed, report: isReported ? report(open, state, gangLook, records) : undefined };
+    return {
+      ...open,
+      isClosed,
+      report: isReported ? reportDisruption(open, state, gangLook, records) : undefined,
+    };
   });
   return { state: { ...state, disruptions }, records };
 }

@@ -7,7 +7,7 @@ import { roleOf } from '../model/phase.ts';
 import { advanceDisruptions, disruptionDueTimes } from './disruption.ts';
 import { findingDueTimes, trackFindings } from './findings.ts';
 import type { GangRecord } from './record.ts';
-import { resume } from './resume.ts';
+import { catchUp } from './resume.ts';
 import { followStage } from './stage.ts';
 import { type GangState, infoOf, type Look, type Settings, type Step } from './state.ts';
 import { EVENT_RENEWAL_MS, TRANSITION_SETTLE_MS } from './timing.ts';
@@ -53,7 +53,7 @@ export function lookAt(known: GangState, look: Look): Step {
 
   let state = assessment ? followStage(known, assessment, now) : known;
   const records: GangRecord[] = [];
-  for (const part of [resume, advanceDisruptions, reportTransitions, recordSuccesses, trackFindings]) {
+  for (const part of [catchUp, advanceDisruptions, reportTransitions, recordSuccesses, trackFindings]) {
     const step = part(state, look);
     state = step.state;
     records.push(...step.records);

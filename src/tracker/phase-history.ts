@@ -9,17 +9,19 @@ export interface Version {
   readonly resourceVersion: string | undefined;
   /** A list shows only where things stand. */
   readonly isWatched: boolean;
+  /** Whether the PodGroup was created during a gap in the watch. */
+  readonly isNew?: boolean;
   readonly at: number;
   readonly seenAt: number;
 }
 
 /** A PodGroup that a watch adds is new, so its first phase is a transition. One that a list shows may be old. */
 function startHistory(
-  { podGroup: { uid, state }, isWatched, at }: Version,
+  { podGroup: { uid, state }, isWatched, isNew, at }: Version,
   former: PhaseHistory | undefined,
 ): PhaseHistory {
   const followsStepBack = former?.wasLastStepBack;
-  if (!isWatched) return { uid, state, startedAt: 0, followsStepBack };
+  if (!isWatched && !isNew) return { uid, state, startedAt: 0, followsStepBack };
   return {
     uid,
     state: { ...NO_POD_GROUP, minMember: state.minMember },

@@ -15,6 +15,7 @@ export interface GangInfo {
   /** As "Kind/name". */
   readonly owner?: string;
   readonly ownerUid?: string;
+  readonly labels?: Readonly<Record<string, string>>;
 }
 
 /** A gang that had run lost its quorum before its work was done. */
@@ -29,6 +30,18 @@ export interface Disruption {
   readonly isRevised?: boolean;
   /** What the gang requested at its last quorum, of the resources that are accounted for. */
   readonly requests: Resources;
+  /** The last moment at which it is known to have been down, and how much of the time before that nobody saw. */
+  readonly downUntil: number;
+  readonly unseenMs: number;
+  /** When the gang last stepped back or restarted. */
+  readonly setbacks: readonly number[];
+}
+
+export interface End {
+  readonly at: number;
+  readonly isRecovered: boolean;
+  /** Whether the gang may have stayed down after `at`, unseen. */
+  readonly isLowerBound?: boolean;
 }
 
 /** A stored change of phase, with its cause. */
@@ -68,14 +81,17 @@ interface FindingFields {
 
 interface RecordFields {
   transition: TransitionFields;
-  /** One that is resumed began before this observer started, and an earlier one has probably counted it. */
-  disruption: { readonly disruption: Disruption; readonly isResumed: boolean };
+  disruption: { readonly disruption: Disruption };
+  /** One that an earlier observer reported, from the store. */
+  recalled: { readonly disruption: Disruption };
+  /** A sign that it goes on, for a log that may never get its end. */
+  'still-down': { readonly disruption: Disruption };
   /** A disruption has a better cause than `former`. */
   revision: { readonly disruption: Disruption; readonly former: Cause };
   /** A gang has been down for `ms` more. */
   downtime: { readonly disruption: Disruption; readonly ms: number };
   /** A disruption has ended, whether or not the quorum is back. */
-  recovery: { readonly disruption: Disruption; readonly at: number; readonly isRecovered: boolean };
+  recovery: { readonly disruption: Disruption } & End;
   /** A disruption or a step back from the running phase that an operator may have to act on. */
   alarm: { readonly at: number; readonly cause: Cause };
   /** No transition tells this PodGroup's readers of a disruption: its phase stayed, or it replaces the one that was hit. */

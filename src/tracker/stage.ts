@@ -2,6 +2,8 @@
 import { SECOND } from '../common/duration.ts';
 import type { Assessment } from '../gang/assess.ts';
 import { quorumMetAt } from '../gang/census.ts';
+import { gpusIn } from '../gang/counted-resources.ts';
+import { countsForQuorum, requestsOfAll } from '../gang/member.ts';
 import { minimumOf } from '../model/pod-group.ts';
 import { type GangState, infoOf, type OpenDisruption, openDisruption, withSetback } from './state.ts';
 import { LOSS_SETTLE_MS, MAX_LAG_MS } from './timing.ts';
@@ -92,6 +94,7 @@ export function followStage(known: GangState, assessment: Assessment, now: numbe
       stage,
       isDone,
       runningSince,
+      runningGpus: stage === 'Running' ? gpusIn(requestsOfAll(live.filter(countsForQuorum))) : 0,
     },
     lastLiveAt: live.length > 0 ? now : state.lastLiveAt,
     succeededUntil: isDone || last?.isDone ? now : state.succeededUntil,

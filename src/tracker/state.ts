@@ -9,7 +9,7 @@ import { type PodGroup, queueNameOf } from '../model/pod-group.ts';
 import type { PodGroupState } from '../model/state.ts';
 import type { Reason } from '../model/stated-reason.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { GangInfo, GangRecord } from './record.ts';
+import type { End, GangInfo, GangRecord } from './record.ts';
 
 export interface Settings {
   /** How many milliseconds a finding must be true before it is raised. */
@@ -42,15 +42,21 @@ export interface Look {
   readonly sync: SyncState | undefined;
   readonly policy: Policy;
   readonly settings: Settings;
+  /** Up to when an earlier observer saw the cluster, if one has said so. */
+  readonly seenUntil?: number;
   /** The observer is stopping, so nothing can wait for more evidence. */
   readonly isLast?: boolean;
 }
+
+export type GangLook = Look & { readonly assessment: Assessment };
 
 /** How far a disruption has been reported. */
 export interface Report {
   readonly cause: Cause;
   readonly isRevised?: boolean;
   readonly accountedUntil: number;
+  /** When it was last said to go on. */
+  readonly toldAt: number;
   readonly hasAlarmed?: boolean;
   /** The uid of the last PodGroup that has an Event with the cause. */
   readonly eventRecordedFor?: string;
@@ -66,15 +72,17 @@ export interface OpenDisruption {
   readonly loss: Loss;
   /** Whether the gang has had a new PodGroup since. */
   readonly isRestarted?: boolean;
-  /** Whether it began before this observer started. */
-  readonly isResumed?: boolean;
+  /** Time between two observers in which the gang is not known to have been down. */
+  readonly unseenMs?: number;
   /** Whether it has waited for its evidence. */
   readonly isSettled?: boolean;
   /** Undefined until it is known to be a disruption. */
   readonly report?: Report;
   /** Since when the gang has looked ended, if it does. */
   readonly overSince?: number;
-  readonly end?: { readonly at: number; readonly isRecovered: boolean };
+  /** Whether it came to look so during a gap in a watch. */
+  readonly isOverUnseen?: boolean;
+  readonly end?: End;
   /** Whether all has been said about it. It is then kept only to explain a step back that arrives late. */
   readonly isClosed?: boolean;
 }
@@ -133,6 +141,8 @@ export interface GangState {
     /** Whether it had succeeded, or successes alone filled its quorum. */
     readonly isDone: boolean;
     readonly runningSince: number | undefined;
+    /** Those of its running members, while it is Running. */
+    readonly runningGpus: number;
   };
   /** When a look last found a live member, and when one last found that the gang had succeeded until then. */
   readonly lastLiveAt?: number;
@@ -163,8 +173,17 @@ export function newGangState(existedAtStartup: boolean): GangState {
 }
 
 export function infoOf(podGroup: PodGroup): GangInfo {
-  const { dialect, namespace, name, uid, owner, ownerUid } = podGroup;
-  return { dialect: dialect.name, namespace, name, uid, queue: queueNameOf(podGroup), owner, ownerUid };
+  const { dialect, namespace, name, uid, owner, ownerUid, labels } = podGroup;
+  return {
+    dialect: dialect.name,
+    namespace,
+    name,
+    uid,
+    queue: queueNameOf(podGroup),
+    owner,
+    ownerUid,
+    labels,
+  };
 }
 
 /** The one for which the gang is down now. */

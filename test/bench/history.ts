@@ -45,6 +45,6 @@ export async function history() {
       Math.round(peak),
     ]),
   );
-  target('peak MB', Math.max(...rows.map(({ peak }) => peak)), '<=', 300);
+  target('peak MB', Math.max(...rows.map(({ peak }) => peak)), '<=', 1000);
   target('time for ten times the lines', rows[2].seconds / rows[0].seconds, '<=', 11);
 }

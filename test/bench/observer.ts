@@ -1,9 +1,13 @@
+import { timestamp } from '../../src/common/time.ts';
+import { encodeObject } from '../../src/history/object.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { attach } from '../support/guard.ts';
+import { render } from '../support/helm.ts';
 import { send } from '../support/http.ts';
-import { installPodGroups } from '../support/podgroups.ts';
-import { pod } from '../support/pods.ts';
-import { startCli, until } from '../support/processes.ts';
+import { disruptionLines } from '../support/observer-log.ts';
+import { CRD_PATH, installPodGroups } from '../support/podgroups.ts';
+import { POD, pod } from '../support/pods.ts';
+import { builtCli, startCli, until } from '../support/processes.ts';
 import { podGroup, running } from '../support/writes.ts';
 import { cpuOnceIdle, median, memoryOf, printTable, target } from './measure.ts';
 import { nodeOptionsOf } from './node-options.ts';
@@ -111,6 +115,58 @@ async function store(plane, entries) {
   }
 }
 
+const STORED = 10_000;
+
+function storedDisruption(index) {
+  const [line] = disruptionLines({
+    atMinute: 0,
+    namespace: `team-${index % 50}`,
+    name: `old-${index}`,
+    pod: 'w-3',
+    node: `gpu-${index}`,
+  });
+  const at = Date.now() - (index + 1) * 60_000;
+  const disruption = {
+    ...JSON.parse(line),
+    at,
+    downUntil: at + 30_000,
+    downSeconds: 30,
+    recovered: true,
+    atLeast: false,
+    setbacks: [],
+  };
+  const object = encodeObject(disruption);
+  Object.assign(object.metadata, { uid: `disruption-${index}`, creationTimestamp: timestamp(at) });
+  return [
+    `/registry/podgroup-guard.dev/gangdisruptions/${disruption.namespace}/${object.metadata.name}`,
+    object,
+  ];
+}
+
+/** Every gang loses a pod at once, with the store full. */
+async function massEvent(plane, observer, groups) {
+  const startedAt = performance.now();
+  const failed = ([key, object]) => [key, { ...object, status: POD.exited(1) }];
+  await store(
+    plane,
+    range(0, groups).map((index) => failed(storedPod(index * MEMBERS + 1))),
+  );
+  const isStored = async () =>
+    (await observer.metric('history_writes_total', { result: 'written' })) >= groups;
+  await until('the writes', isStored, { every: 2000, timeout: 300_000 });
+  const seconds = (performance.now() - startedAt) / 1000;
+  const { peak } = memoryOf(observer.process);
+  await observer.process.stop();
+  const listedAt = performance.now();
+  const { stdout } = await builtCli(['history', '-A', '-ojson', `--kubeconfig=${plane.kubeconfig()}`]);
+  return {
+    seconds,
+    peak,
+    objects: JSON.parse(stdout).length,
+    historySeconds: (performance.now() - listedAt) / 1000,
+  };
+}
+
 async function measureAt(plane, groups) {
   const env = { NODE_OPTIONS: await nodeOptionsOf('observer') };
   const args = ['observe', '--metrics-port=0', '--grace=6s', `--kubeconfig=${plane.kubeconfig()}`];
@@ -148,13 +204,20 @@ async function measureAt(plane, groups) {
   }
   await store(plane, [lastPod('Running')]);
   const { peak } = memoryOf(observer.process);
+  const mass = groups === 5000 ? await massEvent(plane, observer, groups) : undefined;
   await observer.process.stop();
-  return { groups, seconds, peak, cost: median(costs) };
+  return { groups, seconds, peak, cost: median(costs), mass };
 }
 
 export async function observer() {
   const plane = await startControlPlane();
   await installPodGroups(plane);
+  await plane.must(
+    'POST',
+    CRD_PATH,
+    (await render()).find(({ kind }) => kind === 'CustomResourceDefinition'),
+  );
+  await store(plane, range(0, STORED).map(storedDisruption));
   const sizes = [];
   for (const [from, to] of [
     [0, 500],
@@ -188,6 +251,13 @@ export async function observer() {
       Math.round(cost),
     ]),
   );
+  const { mass } = large;
+  printTable(
+    ['After a mass event', 'Stored in, s', 'Peak memory, MB', 'Objects', 'history -A, s'],
+    [large.groups, mass.seconds.toFixed(0), mass.peak, mass.objects, mass.historySeconds.toFixed(1)],
+  );
+  target('objects after a mass event', mass.objects, '<=', STORED);
+  target('seconds for history -A', mass.historySeconds, '<=', 6);
   target('seconds to sync', large.seconds, '<=', 60);
   target('peak memory in MB', large.peak, '<=', 300);
   target('time for ten times the size', large.seconds / small.seconds, '<=', 10);

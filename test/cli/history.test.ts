@@ -48,6 +48,8 @@ test('the JSON joins a disruption and its recovery across files, one of them gzi
     recovered: true,
     downSeconds: 240,
     lostSeconds: { cpu: 15_360, 'nvidia.com/gpu': 122_880 },
+    lostGpuSeconds: 122_880,
+    atLeast: false,
   });
 });
 
@@ -82,4 +84,37 @@ test("a damaged record is named and costs only itself, and users' text stays tex
   expect([code, stderr]).toEqual([0, 'warning: <stdin>:1: a record is passed over: it is not valid JSON\n']);
   expect(stdout).toContain('1 disruption, 60 s down');
   expect(stdout).not.toMatch(ACTIVE_CHARACTER);
+});
+
+test('"at least" is on a figure whose end was not seen, and on every sum of it', async () => {
+  const lines = [...NIGHT, ...disruptionLines({ atMinute: 300, cause: 'Evicted' })];
+  expect((await history(lines)).stdout).toMatch(
+    /unknown +at least 1 s +at least 0.14 GPU-hours\n\n.*at least 44 min down, at least 124 GPU/,
+  );
+  expect((await history(lines, '--by=queue')).stdout).toMatch(
+    /research +4 +1 +at least 14 min +at least 120 GPU-hours\n- +1 +1 +30 min/,
+  );
+  expect(JSON.parse((await history(lines, '--by=queue', '-ojson')).stdout)).toMatchObject([
+    { atLeast: true },
+    { atLeast: false },
+  ]);
+});
+
+test("CSV adds up by several keys and a label, and users' text is no formula", async () => {
+  const lines = disruptionLines({
+    atMinute: 1,
+    minutesDown: 1,
+    gpus: 2,
+    cause: '=cmd|"x"',
+    message: ' +1,\n2',
+    labels: { team: 'vision' },
+  });
+  expect((await history(lines, '--by=label:team,cause', '-ocsv')).stdout).toBe(
+    `label:team,cause,disruptions,gangs,downSeconds,lostGpuSeconds,atLeast\nvision,"'=cmd|""x""",1,1,60,120,false\n`,
+  );
+  expect((await history(lines, '-ocsv')).stdout).toContain(`,"'+1,\\n2",`);
+  expect(await history(lines, '--by=cause,nodes')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('label:NAME'),
+  });
 });

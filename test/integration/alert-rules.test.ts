@@ -58,6 +58,7 @@ const ready = (instance) => ours('ready', 'component="serve"', instance);
 const idle = (resource) =>
   ours('idle_resources', `queue="research",resource="${resource}",type="IdleReservation"`);
 const suspect = ours('suspect_node_gangs', 'node="gpu-7"');
+const downGang = (instance) => ours('down_gang_gpus', 'resource_namespace="ml",podgroup="train"', instance);
 const REJECTION = { [violations('user', 'denied')]: rose(1), [REJECTED]: born(1) };
 /** The observer goes at minute 35, and another is in sync from minute 38. */
 const observerRestart = (series, value = 1) => ({
@@ -102,6 +103,7 @@ const FIRING = [
     { [ours('off_switch_on')]: rose(1), [ours('off_switch_on', '', 'b')]: rose(1) },
   ],
   ['OffSwitchIgnored', 'a bad value', { [ours('off_switch_error')]: rose(1) }],
+  ['GangDown', 'a large gang, across a restart of the observer', observerRestart(downGang, 512)],
   ['SuspectNode', 'three gangs', { [suspect]: born(3) }],
   [
     'PartialGang',
@@ -234,6 +236,8 @@ const QUIET = [
       [ours('podgroups', 'phase="Pending"')]: steady(40),
     },
   ],
+  ['a small gang that stays down', { [downGang()]: steady(8) }],
+  ['a large gang that has just gone down', { [downGang()]: born(512) }],
   ['a flap that is over', { [finding('Flapping')]: '1+0x35 stale' }],
   ['a new observer that is not in sync yet', { [ours('watch_fresh', 'resource="pods"', 'b')]: steady(0) }],
 ];

@@ -10,7 +10,7 @@ import { jsonLines } from '../support/audit.ts';
 import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { policyFile } from '../support/guard.ts';
-import { installer, localValues, NAMESPACE, RELEASE } from '../support/helm.ts';
+import { installer, localValues, NAMESPACE, RELEASE, render } from '../support/helm.ts';
 import { startNode } from '../support/node.ts';
 import { ROOT, saved, scratch } from '../support/paths.ts';
 import { createNamespace, groupsPath, installPodGroups } from '../support/podgroups.ts';
@@ -109,6 +109,22 @@ describe('doctor', () => {
         ),
       ),
     );
+  });
+
+  test('it says what the observer lacks to keep history', async () => {
+    const path = `${ADMISSION}/validatingwebhookconfigurations/${RELEASE}`;
+    const annotate = (account) =>
+      plane.must('PATCH', path, { metadata: { annotations: { 'podgroup-guard.dev/observer': account } } });
+    await annotate('ml/observer');
+    onTestFinished(() => annotate(null));
+    expect((await doctor()).problems).toEqual(
+      matching(/^warning history: the observer has no CRD.*installCrd/),
+    );
+    const crd = (await render()).find(({ kind }) => kind === 'CustomResourceDefinition');
+    await createForTest('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', crd);
+    await expect
+      .poll(async () => (await doctor()).problems)
+      .toEqual(matching(/^warning history: the observer may not get, .* or delete/));
   });
 
   test('it names each problem of a policy, and its remedy', async () => {

@@ -22,6 +22,7 @@ export function scriptedObserver({
   settings,
   policy = DEFAULT_POLICY,
   now = 0,
+  seenUntil,
 } = {}) {
   const records = [];
   const script = {
@@ -32,18 +33,20 @@ export function scriptedObserver({
     sync: () => ({ since: now, lastSyncAt: script.now }),
     consumers: [],
   };
+  function consume(record) {
+    records.push(record);
+    for (const consumer of script.consumers) consumer(record);
+  }
   const gangs = new Gangs(
     {
       clock: clockOf(script),
       policy: () => policy,
+      seenUntil: () => seenUntil,
       syncStateOf() {
         script.visits++;
         return script.sync();
       },
-      consume(record) {
-        records.push(record);
-        for (const consume of script.consumers) consume(record);
-      },
+      consume,
     },
     { ...SETTINGS, ...settings },
   );
@@ -58,6 +61,7 @@ export function scriptedObserver({
 
   return Object.assign(script, {
     gangs,
+    consume,
     cache,
     podGroups,
     pods: cache.pods,

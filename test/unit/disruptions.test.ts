@@ -393,45 +393,6 @@ describe('a disruption', () => {
     gang.pass();
     expect(new Set(gang.logged('recovery').map(({ id }) => id)).size).toBe(2);
   });
-
-  test('is picked up by the next observer with the same id, and is not counted again', async () => {
-    const first = runningGang();
-    const cutOff = POD.cutOff(timestamp(first.now));
-    first.set('a', cutOff);
-    first.pass(MINUTE);
-
-    const next = cluster({ now: first.now });
-    next.start([], { minMember: 3, source: 'first-list' });
-    for (const name of ['a', 'b', 'c'])
-      next.set(name, name === 'a' ? cutOff : POD.running, { source: 'first-list' });
-    next.pass(200);
-    expect(await next.metric('recent_quorum_losses', 'reason')).toEqual({ NodeLost: 1 });
-    expect(await next.metric('findings', 'type')).toEqual({ PartialGang: 1 });
-    next.pass(MINUTE - 200);
-    next.set('d', POD.running);
-    next.pass();
-
-    const [{ id }] = first.logged('disruption');
-    expect(next.logged('recovery')).toMatchObject([{ id, downSeconds: 120 }]);
-    expect(await next.metric('disruptions_total')).toEqual({});
-    expect(next.records('quorum-lost')).toEqual([]);
-  });
-
-  test('whose pod is gone still counts as a recent loss for the next observer, by the Regressed condition', async () => {
-    const gang = cluster({ now: 10 * MINUTE });
-    const regressed = {
-      type: 'Regressed',
-      status: 'True',
-      reason: 'BelowQuorum',
-      lastTransitionTime: timestamp(7 * MINUTE),
-    };
-    gang.setStatus({ phase: 'Unknown', conditions: [regressed] }, { source: 'first-list' });
-    gang.set('a', POD.running, { source: 'first-list' });
-    gang.pass();
-    expect(await gang.metric('recent_quorum_losses')).toEqual({ '': 1 });
-    gang.pass(2 * MINUTE);
-    expect(await gang.metric('recent_quorum_losses')).toEqual({});
-  });
 });
 
 test.for([

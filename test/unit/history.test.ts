@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { readHistory } from '../../src/cli/history/read.ts';
-import { describeLostTime } from '../../src/cli/history/words.ts';
+import { historyFromLogs } from '../../src/cli/history/from-logs.ts';
 import { disruptionReport, totalsBy } from '../../src/history/report.ts';
+import { describeLostTime } from '../../src/history/words.ts';
 import { disruptionLines, logLine, MIDNIGHT, NIGHT, startLine } from '../support/observer-log.ts';
 
 async function historyOf(text, filter = {}) {
   async function* lines() {
     yield text.split('\n').map((line, index) => ({ text: line, number: index + 1 }));
   }
-  return (await readHistory([{ name: 'log', lines }], filter)).history;
+  return historyFromLogs([{ name: 'log', lines }], filter);
 }
 const reportsOf = async (lines, filter) =>
   Array.from((await historyOf(lines.join('\n'), filter)).disruptions, disruptionReport);
@@ -61,13 +61,31 @@ test("a record inside a user's text is only text", async () => {
   expect(await reportsOf(lines)).toMatchObject([{ name: 'train', message: forged }]);
 });
 
-test('a disruption with no recovery counts until the log ends, or until the observer restarted', async () => {
+test('a disruption with no recovery counts only while it is known to have lasted, however long the log goes on', async () => {
   const open = disruptionLines({ atMinute: 10, gpus: 2 });
-  const lastLine = logLine(MIDNIGHT + 3_600_000, { msg: 'in sync' });
-  expect(await reportsOf([startLine(0), ...open, lastLine])).toMatchObject([
-    { recovered: null, downSeconds: 3000, lostSeconds: { 'nvidia.com/gpu': 6000 } },
+  const weekLater = logLine(MIDNIGHT + 7 * 86_400_000, { msg: 'in sync' });
+  expect(await reportsOf([startLine(0), ...open, weekLater])).toMatchObject([
+    { recovered: null, atLeast: true, downSeconds: 1, lostGpuSeconds: 2 },
   ]);
-  expect(await reportsOf([...open, startLine(15), lastLine])).toMatchObject([{ downSeconds: 300 }]);
+  const sign = JSON.stringify({
+    ...JSON.parse(open[0]),
+    kind: 'down',
+    disruptedAt: JSON.parse(open[0]).at,
+    downSeconds: 600,
+  });
+  expect(await reportsOf([sign, ...open, weekLater])).toMatchObject([{ atLeast: true, downSeconds: 600 }]);
+});
+
+test('a lost node that two observers of 0.2.0 dated differently counts once', async () => {
+  const first = disruptionLines({ atMinute: 10, id: 'by-the-node', node: 'gpu-7' });
+  const second = disruptionLines({ atMinute: 10.05, minutesDown: 5, id: 'by-the-pod', node: 'gpu-7' });
+  expect(await reportsOf([...first, ...second])).toMatchObject([{ downSeconds: 300, atLeast: false }]);
+});
+
+test('an impossible figure, and a long quoted line that was cut short, cost only themselves', async () => {
+  const absurd = NIGHT[3].replace('"downSeconds":480', '"downSeconds":1e300');
+  const cut = JSON.stringify({ log: NIGHT.join('').repeat(500) }).slice(0, -100);
+  expect(await reportsOf([absurd, cut, ...NIGHT.slice(4)])).toHaveLength(3);
 });
 
 test('--since goes by when a disruption began', async () => {
@@ -77,7 +95,7 @@ test('--since goes by when a disruption began', async () => {
 
 test('totals put the most disruptions first', async () => {
   const { disruptions } = await historyOf(NIGHT.join('\n'));
-  expect(totalsBy('node', disruptions)).toEqual([
+  expect(totalsBy(['node'], disruptions)).toMatchObject([
     {
       key: 'gpu-7',
       disruptions: 2,
@@ -93,7 +111,7 @@ test('totals put the most disruptions first', async () => {
       lostSeconds: { cpu: 15_360, 'nvidia.com/gpu': 122_880 },
     },
   ]);
-  expect(totalsBy('queue', disruptions)).toMatchObject([
+  expect(totalsBy(['queue'], disruptions)).toMatchObject([
     { key: 'research', disruptions: 3, gangs: 1 },
     { key: null },
   ]);

@@ -186,6 +186,7 @@ describe('a transition', () => {
     script.stop();
     expect(script.logged().slice(1)).toMatchObject([
       { kind: 'disruption', cause: 'Preempted' },
+      { kind: 'down' },
       { kind: 'transition', cause: 'Preempted' },
     ]);
   });
@@ -493,4 +494,19 @@ test('a large gang whose pods are replaced one by one is looked at a few times i
   }
   script.pass(200);
   expect(script.visits).toBeLessThan(5);
+});
+
+test('a gang that starts and fails inside a gap in the watch has its failure reported', () => {
+  const script = scriptedObserver({ now: 10 * MINUTE });
+  const listed = { source: 'relist', notBefore: 9 * MINUTE };
+  script.setPod('a', POD.exited(1), listed);
+  script.pods.retain(new Set(['a']));
+  script.setStatus(
+    { phase: 'Failed', failed: 1 },
+    { ...listed, metadata: { creationTimestamp: '1970-01-01T00:09:30Z' } },
+  );
+  script.pass(MINUTE);
+  expect(script.records('transition')).toMatchObject([
+    { to: 'Failed', isWarning: true, cause: { reason: 'NonZeroExit' } },
+  ]);
 });

@@ -1,4 +1,4 @@
-# Written by npm run generate, from src/model/dialects.ts.
+# Written by npm run generate, from src/model/dialects.
 coscheduling:
   apiGroup: scheduling.x-k8s.io
   statusOnMainResource: false

@@ -473,6 +473,44 @@ groups:
               type: math
               datasource: {type: __expr__, uid: __expr__}
               expression: is_number($A) || is_nan($A) || is_inf($A)
+      - uid: podgroupgangdown
+        title: PodGroupGangDown
+        for: 15m
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          description: 'Run: podgroup-guard status {{ $labels.podgroup }} -n {{ $labels.resource_namespace
+            }}'
+          runbook_url: https://example.com/podgroup-guard/docs/runbook.md#podgroupgangdown
+          summary: The gang {{ $labels.resource_namespace }}/{{ $labels.podgroup }}, with {{
+            humanize $values.A.Value }} GPUs, is down
+        condition: B
+        data:
+          - refId: A
+            datasourceUid: "prometheus"
+            relativeTimeRange: {from: 600, to: 0}
+            model:
+              refId: A
+              instant: true
+              range: false
+              expr: |-
+                max by (resource_namespace, podgroup) (sum by (resource_namespace, podgroup, instance) (
+                  podgroup_guard_down_gang_gpus
+                  or (
+                    last_over_time(podgroup_guard_down_gang_gpus[10m])
+                    unless on () min by (instance) (podgroup_guard_watch_fresh * min_over_time(podgroup_guard_watch_fresh[1m])) == 1
+                  )
+                )) >= 64
+          - refId: B
+            datasourceUid: __expr__
+            relativeTimeRange: {from: 0, to: 0}
+            model:
+              refId: B
+              type: math
+              datasource: {type: __expr__, uid: __expr__}
+              expression: is_number($A) || is_nan($A) || is_inf($A)
       - uid: podgroupidlereservation
         title: PodGroupIdleReservation
         for: 10m

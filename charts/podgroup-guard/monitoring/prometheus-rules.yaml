@@ -204,6 +204,22 @@ groups:
         for: 10m
         labels:
           severity: critical
+      - alert: PodGroupGangDown
+        annotations:
+          description: "Run: podgroup-guard status {{ $labels.podgroup }} -n {{ $labels.resource_namespace }}"
+          runbook_url: https://example.com/podgroup-guard/docs/runbook.md#podgroupgangdown
+          summary: The gang {{ $labels.resource_namespace }}/{{ $labels.podgroup }}, with {{ humanize $value }} GPUs, is down
+        expr: |-
+          max by (resource_namespace, podgroup) (sum by (resource_namespace, podgroup, instance) (
+            podgroup_guard_down_gang_gpus
+            or (
+              last_over_time(podgroup_guard_down_gang_gpus[10m])
+              unless on () min by (instance) (podgroup_guard_watch_fresh * min_over_time(podgroup_guard_watch_fresh[1m])) == 1
+            )
+          )) >= 64
+        for: 15m
+        labels:
+          severity: warning
       - alert: PodGroupIdleReservation
         annotations:
           description: 'Other jobs may be queued behind it. Run: podgroup-guard status {{ if $labels.queue }}-A{{ else }}{{ if eq $labels.resource_namespace "_other" }}-A{{ else }}-n {{ $labels.resource_namespace }}{{ end }}{{ end }}'

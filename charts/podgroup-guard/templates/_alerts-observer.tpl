@@ -47,6 +47,14 @@ max by ({{ $labels }}) (sum by ({{ $labels }}, instance) (
   expr: |-
     {{ include "guard.alerts.unplannedFindings" "PartialGang" }}
 
+- alert: PodGroupGangDown
+  severity: warning
+  for: {{ $limits.gangDownFor }}
+  summary: The gang <resource_namespace>/<podgroup>, with <value> GPUs, is down
+  description: "Run: podgroup-guard status <podgroup> -n <resource_namespace>"
+  expr: |-
+    {{ include "guard.alerts.observed" (list "resource_namespace, podgroup" "podgroup_guard_down_gang_gpus") | indent 4 | trim }} >= {{ int $limits.gangDownGpus }}
+
 {{- /* One alert for each namespace, for its team, and one for each queue. A queue names CPU only if it holds nothing else. */}}
 - alert: PodGroupIdleReservation
   severity: warning

@@ -3,6 +3,10 @@
 {{- $observer := .Values.observer }}
 {{- $selector := include "guard.selector" (list . "observer") }}
 {{- $args := list "observe" (print "--grace=" $observer.grace) (print "--recovery-timeout=" $observer.recoveryTimeout) }}
+{{- $args = concat $args (list
+  (print "--history-retention=" $observer.history.retention)
+  (print "--history-limit=" (int $observer.history.limit))
+  (printf "--checkpoint=%s/%s-checkpoint" (include "guard.namespace" .) (include "guard.fullname" .))) }}
 {{- if $observer.repair }}{{ $args = append $args "--repair" }}{{ end }}
 {{- range $observer.countedResources }}{{ $args = append $args (print "--resource=" .) }}{{ end }}
 {{- /* A larger young generation than the image's, so that each page of a pod list is freed before V8 promotes it. */}}

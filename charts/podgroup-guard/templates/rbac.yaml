@@ -28,6 +28,7 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: {{ toJson $apiGroups }}, resources: [podgroups], verbs: [list, watch]}
+  - {apiGroups: [podgroup-guard.dev], resources: [gangdisruptions], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch]}
   {{- range $dialects }}
@@ -36,6 +37,12 @@ rules:
   - {apiGroups: [{{ .apiGroup }}], resources: [podgroups/status], verbs: [patch]}
   {{- end }}
   {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "guard.metadata" (dict "root" . "component" "observer") }}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: ["{{ $name }}-checkpoint"], verbs: [get, patch]}
 {{- end }}
 {{- range $component := include "guard.components" . | splitList " " }}
 ---
@@ -43,6 +50,13 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 {{ include "guard.metadata" (dict "root" $ "component" $component "clusterWide" true) }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "guard.componentName" (list $ $component) | quote }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "guard.serviceAccountName" (list $ $component) | quote }}, namespace: {{ include "guard.namespace" $ | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "guard.metadata" (dict "root" $ "component" $component) }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "guard.componentName" (list $ $component) | quote }}}
 subjects:
   - {kind: ServiceAccount, name: {{ include "guard.serviceAccountName" (list $ $component) | quote }}, namespace: {{ include "guard.namespace" $ | quote }}}
 {{- end }}
@@ -55,13 +69,16 @@ rules:
   {{- if $isSelfManaged }}
   - {apiGroups: [""], resources: [secrets], resourceNames: ["{{ $name }}-ca"], verbs: [get, update]}
   {{- end }}
+{{- if .Values.rbac.aggregateToView }}
 ---
+# Whoever has the stock view, edit or admin role in a namespace may run status, wait and history there.
 apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-{{ include "guard.metadata" (dict "root" . "component" "webhook") }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ quote $name }}}
-subjects:
-  - {kind: ServiceAccount, name: {{ include "guard.serviceAccountName" (list . "webhook") | quote }}, namespace: {{ include "guard.namespace" . | quote }}}
+kind: ClusterRole
+{{ include "guard.metadata" (dict "root" . "suffix" "-view" "clusterWide" true "labels" (dict "rbac.authorization.k8s.io/aggregate-to-view" "true")) }}
+rules:
+  - {apiGroups: {{ toJson $apiGroups }}, resources: [podgroups], verbs: [get, list, watch]}
+  - {apiGroups: [podgroup-guard.dev], resources: [gangdisruptions], verbs: [get, list, watch]}
+{{- end }}
 {{- $breakGlassGroup := include "guard.exemptBreakGlassGroup" . }}
 {{- if and .Values.rbac.breakGlass $breakGlassGroup }}
 ---

@@ -24,6 +24,9 @@
   "podgroup-guard.dev/max-mode" .Values.maxMode
   "podgroup-guard.dev/left-out" (join "," $leftOut) }}
 {{- if eq .Values.tls.mode "selfManaged" }}{{ $_ := set $forDoctor "podgroup-guard.dev/ca-secret" (print $prefix "-ca") }}{{ end }}
+{{- if .Values.observer.enabled }}
+{{- $_ := set $forDoctor "podgroup-guard.dev/observer" (printf "%s/%s" $namespace (include "guard.serviceAccountName" (list . "observer"))) }}
+{{- end }}
 
 {{- /* AKS rewrites a namespaceSelector unless this annotation is there, and Helm 4 then fails on the conflict. */}}
 {{- $hasNamespaceSelector := $admission.namespaceLabel }}

@@ -1,7 +1,17 @@
 import { z } from 'zod';
+import { namespacedName } from '../../common/object-meta.ts';
+import { GANG_DISRUPTIONS } from '../../history/object.ts';
 import { unlessMissing } from '../../kube/api-error.ts';
 import { type Cluster } from '../../kube/cluster.ts';
-import { CONFIG_MAPS, pathOf, type Resource, resourceName, SECRETS } from '../../kube/paths.ts';
+import {
+  CONFIG_MAPS,
+  CRDS,
+  crdPath,
+  pathOf,
+  type Resource,
+  resourceName,
+  SECRETS,
+} from '../../kube/paths.ts';
 import type { Installation } from './flags.ts';
 import type { Leftover } from './leftover.ts';
 
@@ -10,7 +20,7 @@ const CERTIFICATE_NAME = 'cert-manager.io/certificate-name';
 
 const objectSchema = z.object({
   metadata: z.object({
-    namespace: z.string(),
+    namespace: z.string().optional(),
     name: z.string(),
     uid: z.string(),
     resourceVersion: z.string(),
@@ -26,7 +36,7 @@ function deletion(cluster: Cluster, resource: Resource, metadata: Metadata): Lef
   const path = pathOf(resource, { namespace, name });
   const body = { preconditions: { uid, resourceVersion } };
   return {
-    object: `${resourceName(resource)} ${namespace}/${name}`,
+    object: `${resourceName(resource)} ${namespacedName({ namespace: namespace ?? '', name })}`,
     action: 'delete',
     async remove() {
       await cluster.call({ method: 'DELETE', path, body }, z.unknown());
@@ -35,8 +45,8 @@ function deletion(cluster: Cluster, resource: Resource, metadata: Metadata): Lef
 }
 
 /**
- * The objects that Helm does not own: the Secrets that cert-manager made for the chart's Certificates, and the off
- * switch, which would otherwise cap the next installation.
+ * The objects that an uninstall leaves: the Secrets that cert-manager made for the chart's Certificates, the off
+ * switch, which would otherwise cap the next installation, and the CRD that it keeps.
  */
 export async function leftoversOfInstallation(
   cluster: Cluster,
@@ -60,5 +70,8 @@ export async function leftoversOfInstallation(
   }
   const offSwitch = await read(CONFIG_MAPS, `${name}-off-switch`);
   if (offSwitch !== undefined) leftovers.push(deletion(cluster, CONFIG_MAPS, offSwitch));
+  const crd = await cluster.call({ path: crdPath(GANG_DISRUPTIONS) }, objectSchema).catch(unlessMissing);
+  if (crd !== undefined)
+    leftovers.push({ ...deletion(cluster, CRDS, crd.metadata), action: 'delete, with all the history' });
   return leftovers;
 }

@@ -1,4 +1,4 @@
-import type { Grouping } from '../../history/report.ts';
+import type { Grouping } from '../../history/grouping.ts';
 import type { ClusterFlags } from '../../kube/access.ts';
 import type { DialectName } from '../../model/vocabulary.ts';
 
@@ -8,8 +8,8 @@ export interface HistoryFlags extends ClusterFlags {
   readonly dialect?: DialectName;
   /** In milliseconds since 1970. */
   readonly since?: number;
-  readonly by?: Grouping;
+  readonly by?: readonly Grouping[];
   readonly filename?: readonly string[];
   readonly observerNamespace?: string;
-  readonly output: 'table' | 'json';
+  readonly output: 'table' | 'json' | 'csv';
 }

@@ -1,30 +1,25 @@
-import { formatDuration } from '../../common/duration.ts';
+import { z } from 'zod';
 import { InputError } from '../../common/errors.ts';
+import type { Labels } from '../../common/label-selector.ts';
+import { labelsOf, namesOf } from '../../common/object-meta.ts';
 import { printableJson, quoted } from '../../common/printable.ts';
-import { timestamp } from '../../common/time.ts';
-import type { History, HistoryFilter } from '../../history/builder.ts';
-import { disruptionReport, totalsBy, totalsOf } from '../../history/report.ts';
-import { connect } from '../../kube/cluster.ts';
+import { lostShare } from '../../history/checkpoint.ts';
+import type { HistoryFilter } from '../../history/filter.ts';
+import type { NamespaceLabels } from '../../history/grouping.ts';
+import { disruptionReport, type TotalsReport, totalsBy, totalsOf } from '../../history/report.ts';
+import { describeTotals } from '../../history/words.ts';
+import { type Cluster, connect } from '../../kube/cluster.ts';
+import { listEach } from '../../kube/list.ts';
+import { NAMESPACES, pathOf } from '../../kube/paths.ts';
 import { podGroupName } from '../group-name.ts';
 import { EXIT, type ExitCode, print, printLines, warn } from '../output.ts';
+import type { Answer } from './answer.ts';
 import type { HistoryFlags } from './flags.ts';
-import { readHistory, type TimeRange } from './read.ts';
+import { historyFromLogs } from './from-logs.ts';
+import { historyFromStore } from './from-store.ts';
 import { fileSource, observerLogs } from './sources.ts';
-import { disruptionTable, totalsTable } from './tables.ts';
+import { disruptionCsv, disruptionTable, totalsCsv, totalsTable } from './tables.ts';
 import { timelines } from './timeline.ts';
-import { describeTotals } from './words.ts';
-
-/** Says what the log covers, so that an empty answer is not taken for a quiet night. */
-function describeRanges(ranges: readonly TimeRange[], since: number | undefined, now: number): string {
-  const from = Math.min(...ranges.map((range) => range.from));
-  const lines = [`The log reaches back to ${timestamp(from)} (${formatDuration(now - from)} ago).`];
-  if (since !== undefined && since < from)
-    lines.push('That is later than --since: nothing is known of the time before.');
-  for (const range of ranges.toSorted((a, b) => a.from - b.from)) {
-    lines.push(`  ${range.source}: ${timestamp(range.from)} to ${timestamp(range.to)}`);
-  }
-  return lines.join('\n');
-}
 
 /** One item on each line, so that a long array is never held as one text. */
 function* jsonArray<Item>(items: Iterable<Item>, toReport: (item: Item) => unknown): Generator<string> {
@@ -38,38 +33,66 @@ function* jsonArray<Item>(items: Iterable<Item>, toReport: (item: Item) => unkno
   yield ']';
 }
 
-function jsonLines({ disruptions }: History, { by }: HistoryFlags): Iterable<string> {
-  if (by === undefined) return jsonArray(disruptions, disruptionReport);
-  return jsonArray(totalsBy(by, disruptions), (totals) => totals);
+/** It is known for whole days of a namespace or of the cluster, to those who may read the observer's checkpoint. */
+function shareLine({ checkpoint }: Answer, filter: HistoryFilter): string[] {
+  const lost = checkpoint && !filter.name && !filter.dialect ? lostShare(checkpoint, filter) : undefined;
+  if (lost === undefined) return [];
+  const percent = Number((lost.share * 100).toPrecision(2));
+  return [`${percent}% of the GPU time that the observer saw from ${lost.firstDay} on was lost.`];
 }
 
-function* textLines(history: History, filter: HistoryFilter, { by }: HistoryFlags): Generator<string> {
-  const { disruptions, otherRecords } = history;
+function* textLines(
+  answer: Answer,
+  filter: HistoryFilter,
+  { by }: HistoryFlags,
+  rows: readonly TotalsReport[],
+) {
+  const { disruptions, otherRecords } = answer;
   const totals = totalsOf(disruptions);
   if (filter.name !== undefined && by === undefined && totals.disruptions + otherRecords.length > 0) {
-    yield* timelines(history);
+    yield* timelines(answer);
     return;
   }
   yield '';
   if (totals.disruptions === 0) {
-    const what = filter.name === undefined ? 'No disruptions' : `No record of ${quoted(filter.name, 253)}`;
+    const of = filter.name === undefined ? '' : ` of ${quoted(filter.name, 253)}`;
     const where = filter.namespace === undefined ? '' : ` in namespace ${quoted(filter.namespace)}`;
-    yield `${what}${where} in that time.`;
+    yield `No disruptions${of}${where} in that time.`;
     return;
   }
-  if (by === undefined) {
-    yield* disruptionTable(disruptions);
-    yield `\n${describeTotals(totals)}`;
-    return;
+  yield* by ? totalsTable(by, rows) : disruptionTable(disruptions);
+  const leftOut = by ? totals.disruptions - rows.reduce((sum, row) => sum + row.disruptions, 0) : 0;
+  yield `\n${describeTotals(totals)}${leftOut === 0 ? '' : ` (${leftOut} on no known node)`}`;
+  yield* shareLine(answer, filter);
+}
+
+async function readNamespaceLabels(cluster: Cluster, name: string | undefined): Promise<NamespaceLabels> {
+  const labels = new Map<string, Labels>();
+  const add = (object: unknown) => labels.set(namesOf(object).name, labelsOf(object));
+  try {
+    // The stock `view` role may get its own namespace, and list none.
+    if (name === undefined) await listEach(cluster, { resource: NAMESPACES }, add);
+    else add(await cluster.call({ path: pathOf(NAMESPACES, { name }) }, z.unknown()));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    warn(`warning: the labels of namespaces are left out: ${error.message}`);
   }
-  const rows = totalsBy(by, disruptions);
-  const leftOut = totals.disruptions - rows.reduce((sum, row) => sum + row.disruptions, 0);
-  yield* totalsTable(by, rows);
-  yield `\n${describeTotals(totals)}${leftOut === 0 ? '' : ` (${leftOut} on no known ${by})`}`;
+  return labels;
+}
+
+async function read(
+  cluster: Cluster | undefined,
+  filter: HistoryFilter,
+  flags: HistoryFlags,
+): Promise<Answer> {
+  const { filename = [], observerNamespace } = flags;
+  if (cluster === undefined) return historyFromLogs(filename.map(fileSource), filter);
+  const stored = observerNamespace === undefined ? await historyFromStore(cluster, filter) : undefined;
+  return stored ?? historyFromLogs(await observerLogs(cluster, observerNamespace), filter);
 }
 
 export async function history(name: string | undefined, flags: HistoryFlags): Promise<ExitCode> {
-  const now = Date.now();
+  const { by, output } = flags;
   const cluster = flags.filename === undefined ? await connect(flags) : undefined;
   const filter: HistoryFilter = {
     namespace: flags.allNamespaces ? undefined : flags.namespace || cluster?.namespace,
@@ -77,19 +100,19 @@ export async function history(name: string | undefined, flags: HistoryFlags): Pr
     dialect: flags.dialect,
     since: flags.since,
   };
-  const sources = cluster
-    ? await observerLogs(cluster, flags.observerNamespace)
-    : (flags.filename ?? []).map(fileSource);
-  const { history, ranges, errors } = await readHistory(sources, filter);
-
-  if (ranges.length === 0) {
-    const names = sources.map((source) => source.name).join(', ');
-    const empty = `there is no line of the observer's log in ${names}: expected one JSON object on each line`;
-    throw new InputError(errors.join('\n') || empty);
-  }
+  const answer = await read(cluster, filter, flags);
+  const { disruptions, coverage, errors } = answer;
   for (const error of errors) warn(`error: ${error}`);
-  const isJson = flags.output === 'json';
-  (isJson ? warn : print)(describeRanges(ranges, flags.since, now));
-  await printLines(isJson ? jsonLines(history, flags) : textLines(history, filter, flags));
+  const needsLabels = cluster !== undefined && by?.some((grouping) => grouping.startsWith('label:'));
+  const namespaceLabels = needsLabels ? await readNamespaceLabels(cluster, filter.namespace) : undefined;
+  const rows = by ? totalsBy(by, disruptions, namespaceLabels) : [];
+
+  (output === 'table' ? print : warn)(coverage);
+  const formats = {
+    table: () => textLines(answer, filter, flags, rows),
+    json: () => (by ? jsonArray(rows, (row) => row) : jsonArray(disruptions, disruptionReport)),
+    csv: () => (by ? totalsCsv(by, rows) : disruptionCsv(disruptions)),
+  };
+  await printLines(formats[output]());
   return errors.length > 0 ? EXIT.badInput : EXIT.ok;
 }

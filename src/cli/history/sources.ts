@@ -14,7 +14,7 @@ import { PODS, pathOf } from '../../kube/paths.ts';
 const MAX_LINE_BYTES = 64 * MIB;
 
 /** Where the manual installs the chart. It is tried when the account may not look in every namespace. */
-const USUAL_NAMESPACE = 'podgroup-guard';
+export const USUAL_NAMESPACE = 'podgroup-guard';
 
 const OTHER_WAYS = 'Give its namespace with --observer-namespace, or a saved log with -f.';
 
@@ -22,12 +22,11 @@ export interface LogSource {
   /** Safe to show. */
   readonly name: string;
   readonly lines: () => AsyncIterable<readonly Line[]>;
-  /** For a container that is running: a quiet log then says that nothing happened up to this time. */
-  readonly knownUntil?: number;
+  readonly isFile?: boolean;
 }
 
 export function fileSource(file: string): LogSource {
-  return { name: displayName(file), lines: () => readLines(file, MAX_LINE_BYTES) };
+  return { name: displayName(file), lines: () => readLines(file, MAX_LINE_BYTES), isFile: true };
 }
 
 /** The name of the chart may be overridden, so the observer is known by its component and its command. */
@@ -43,7 +42,7 @@ const observerPodSchema = z.object({
           z.object({
             name: z.string(),
             restartCount: z.number(),
-            state: z.object({ running: z.unknown().optional() }).optional(),
+            state: z.object({ waiting: z.unknown().optional() }).optional(),
           }),
         )
         .default([]),
@@ -60,27 +59,31 @@ async function* podLog(
   for await (const text of cluster.lines({ path, query })) yield [{ text, number: ++number }];
 }
 
-function logsOfPod(cluster: Cluster, object: unknown): LogSource[] {
+function logsOfPod(cluster: Cluster, object: unknown): LogSource[] | undefined {
   const pod = observerPodSchema.safeParse(object).data;
   const container = pod?.spec.containers.find(({ args }) => args.includes('observe'))?.name;
-  if (pod === undefined || container === undefined) return [];
+  if (pod === undefined || container === undefined) return undefined;
 
   const name = `pod ${namespacedName(pod.metadata)}`;
   const path = `${pathOf(PODS, pod.metadata)}/log`;
   const status = pod.status?.containerStatuses.find((candidate) => candidate.name === container);
-  const knownUntil = status?.state?.running === undefined ? undefined : Date.now();
-  const current = { name, lines: () => podLog(cluster, path, { container }), knownUntil };
-  if (!status?.restartCount) return [current];
+  // A container that has not started has no log to ask for.
+  const hasLog = status !== undefined && status.state?.waiting === undefined;
+  const current = hasLog ? [{ name, lines: () => podLog(cluster, path, { container }) }] : [];
+  if (!status?.restartCount) return current;
   const previous = () => podLog(cluster, path, { container, previous: 'true' });
-  return [{ name: `${name} before its restart`, lines: previous }, current];
+  return [{ name: `${name} before its restart`, lines: previous }, ...current];
 }
 
 /** The log of each pod of the observer, and of its container's previous run. */
 export async function observerLogs(cluster: Cluster, namespace: string | undefined): Promise<LogSource[]> {
-  const sources: LogSource[] = [];
+  const pods: LogSource[][] = [];
   const selection = { resource: PODS, namespace, labelSelector: 'app.kubernetes.io/component=observer' };
   try {
-    await listEach(cluster, selection, (pod) => sources.push(...logsOfPod(cluster, pod)));
+    await listEach(cluster, selection, (pod) => {
+      const logs = logsOfPod(cluster, pod);
+      if (logs !== undefined) pods.push(logs);
+    });
   } catch (error) {
     if (!hasCode(error, 403)) throw error;
     if (namespace === undefined) return observerLogs(cluster, USUAL_NAMESPACE);
@@ -88,9 +91,7 @@ export async function observerLogs(cluster: Cluster, namespace: string | undefin
       `${error.message}\nhistory needs to list the observer's pods and get pods/log. ${OTHER_WAYS}`,
     );
   }
-  if (sources.length > 0) return sources;
+  if (pods.length > 0) return pods.flat();
   const where = namespace === undefined ? 'in any namespace' : `in namespace ${quoted(namespace)}`;
-  throw new InputError(
-    `there is no pod of the observer ${where}, and its log is the only history. ${OTHER_WAYS}`,
-  );
+  throw new InputError(`there is no pod of the observer ${where}. ${OTHER_WAYS}`);
 }

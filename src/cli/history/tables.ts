@@ -1,40 +1,73 @@
+import { stringify } from 'csv-stringify/sync';
 import { printable } from '../../common/printable.ts';
 import { tableLines } from '../../common/table.ts';
-import { timestamp } from '../../common/time.ts';
 import type { Disruption } from '../../history/disruptions.ts';
-import { type Grouping, lostSecondsOf, type TotalsReport } from '../../history/report.ts';
-import { describeLostTime, describeSeconds } from './words.ts';
+import type { Grouping } from '../../history/grouping.ts';
+import { disruptionReport, type TotalsReport } from '../../history/report.ts';
+import { describeDowntime, describeLoss } from '../../history/words.ts';
 
 const cell = (text: string | null | undefined) => (text ? printable(text) : '-');
 
-function describeRecovery(recovered: boolean | undefined): string {
-  if (recovered === undefined) return 'unknown';
+function describeRecovery(recovered: boolean | null): string {
+  if (recovered === null) return 'unknown';
   return recovered ? 'yes' : 'no';
 }
 
-export function disruptionTable(disruptions: Iterable<Disruption>): Iterable<string> {
+export function disruptionTable(disruptions: readonly Disruption[]): Iterable<string> {
   return tableLines(function* () {
     yield ['TIME', 'NAMESPACE', 'NAME', 'CAUSE', 'POD', 'NODE', 'RECOVERED', 'DOWN', 'LOST'];
     for (const disruption of disruptions) {
-      const { at, namespace, name, cause, pod, node, recovered, downSeconds } = disruption;
-      yield [
-        timestamp(at),
-        ...[namespace, name, cause, pod, node].map(cell),
-        describeRecovery(recovered),
-        describeSeconds(downSeconds),
-        describeLostTime(lostSecondsOf(disruption)) ?? '-',
-      ];
+      const report = disruptionReport(disruption);
+      const { time, namespace, name, cause, pod, node, recovered } = report;
+      const texts = [time, namespace, name, cause, pod, node].map(cell);
+      yield [...texts, describeRecovery(recovered), describeDowntime(report), describeLoss(report) ?? '-'];
     }
   });
 }
 
-export function totalsTable(grouping: Grouping, reports: readonly TotalsReport[]): Iterable<string> {
+export function totalsTable(
+  groupings: readonly Grouping[],
+  reports: readonly TotalsReport[],
+): Iterable<string> {
+  const headings = groupings.map((grouping) => printable(grouping.replace(/^label:/, '').toUpperCase()));
   const rows = reports.map((totals) => [
-    cell(totals.key),
+    ...Object.values(totals.keys).map(cell),
     String(totals.disruptions),
     String(totals.gangs),
-    describeSeconds(totals.downSeconds),
-    describeLostTime(totals.lostSeconds) ?? '-',
+    describeDowntime(totals),
+    describeLoss(totals) ?? '-',
   ]);
-  return tableLines(() => [[grouping.toUpperCase(), 'DISRUPTIONS', 'GANGS', 'DOWN', 'LOST'], ...rows]);
+  return tableLines(() => [[...headings, 'DISRUPTIONS', 'GANGS', 'DOWN', 'LOST'], ...rows]);
+}
+
+/** A text stays on its line, and one that a spreadsheet would run as a formula gets a quote before it. */
+function csvLine(values: readonly unknown[]): string {
+  const safe = values.map((value) =>
+    typeof value === 'string' ? printable(value, 1024).trimStart() : value,
+  );
+  return stringify([safe], { eof: false, escape_formulas: true, cast: { boolean: String } });
+}
+
+const FIGURES = ['downSeconds', 'lostGpuSeconds', 'atLeast'] as const;
+const DISRUPTION_COLUMNS = [
+  ...(['time', 'namespace', 'name', 'dialect', 'queue', 'owner'] as const),
+  ...(['cause', 'message', 'pod', 'node', 'exitCode', 'recovered'] as const),
+  ...FIGURES,
+];
+const TOTALS_COLUMNS = ['disruptions', 'gangs', ...FIGURES] as const;
+
+export function* disruptionCsv(disruptions: readonly Disruption[]): Generator<string> {
+  yield csvLine(DISRUPTION_COLUMNS);
+  for (const disruption of disruptions) {
+    const report = disruptionReport(disruption);
+    yield csvLine(DISRUPTION_COLUMNS.map((column) => report[column]));
+  }
+}
+
+export function totalsCsv(groupings: readonly Grouping[], reports: readonly TotalsReport[]): string[] {
+  const rows = reports.map((totals) => [
+    ...Object.values(totals.keys),
+    ...TOTALS_COLUMNS.map((column) => totals[column]),
+  ]);
+  return [[...groupings, ...TOTALS_COLUMNS], ...rows].map(csvLine);
 }

@@ -1,13 +1,14 @@
 import { SECOND } from '../../common/duration.ts';
+import { groupBy } from '../../common/group-by.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { printable } from '../../common/printable.ts';
 import { timestamp } from '../../common/time.ts';
 import type { History, TimelineRecord } from '../../history/builder.ts';
 import type { Disruption } from '../../history/disruptions.ts';
-import { lostSecondsOf, totalsOf } from '../../history/report.ts';
+import { disruptionReport, totalsOf } from '../../history/report.ts';
+import { describeDowntime, describeTotals, lostTimeClause } from '../../history/words.ts';
 import { describeEdge } from '../../model/phase.ts';
 import { gangKey } from '../../model/ref.ts';
-import { describeSeconds, describeTotals, lostTimeClause } from './words.ts';
 
 const MESSAGE_LIMIT = 1024;
 
@@ -17,8 +18,8 @@ interface Step {
 }
 
 function describeEnd(disruption: Disruption): string {
-  const cost = `${describeSeconds(disruption.downSeconds)}${lostTimeClause(lostSecondsOf(disruption))}`;
-  if (disruption.recovered === undefined) return `No recovery in the log: down for at least ${cost}`;
+  const cost = `${describeDowntime(disruption)}${lostTimeClause(disruptionReport(disruption))}`;
+  if (disruption.recovered === undefined) return `No end seen yet: down for ${cost}`;
   return disruption.recovered ? `Recovered after ${cost}` : `Did not recover: down for ${cost}`;
 }
 
@@ -41,11 +42,12 @@ function stepOfRecord(record: TimelineRecord): Step {
 
 /** One timeline for each gang of the name that was asked for. Other namespaces or dialects may have that name too. */
 export function* timelines({ disruptions, otherRecords }: History): Generator<string> {
-  const all = [...disruptions];
-  const gangs = new Map([...otherRecords, ...all].map((gang) => [gangKey(gang), gang]));
+  const disruptionsOf = groupBy(disruptions, gangKey);
+  const recordsOf = groupBy(otherRecords, gangKey);
+  const gangs = new Map([...otherRecords, ...disruptions].map((gang) => [gangKey(gang), gang]));
   for (const [key, gang] of gangs) {
-    const ownDisruptions = all.filter((disruption) => gangKey(disruption) === key);
-    const ownRecords = otherRecords.filter((record) => gangKey(record) === key);
+    const ownDisruptions = disruptionsOf.get(key) ?? [];
+    const ownRecords = recordsOf.get(key) ?? [];
 
     const facts = [gang.dialect, gang.queue && `queue ${gang.queue}`, gang.owner && `owner ${gang.owner}`];
     yield `\n${namespacedName(gang)} (${printable(facts.filter(Boolean).join(', '), MESSAGE_LIMIT)})`;

@@ -4,6 +4,7 @@ import {
   durationOption,
   graceOption,
   listOption,
+  objectName,
   ServiceCommand,
   switchOption,
   wholeNumber,
@@ -24,6 +25,9 @@ export function observeCommand(): Command {
       ),
     )
     .addOption(durationOption('--recovery-timeout', 'when a disruption ends as not recovered', '6h'))
+    .addOption(durationOption('--history-retention', 'how long a GangDisruption is kept', '30d'))
+    .option('--history-limit <count>', 'how many are kept', wholeNumber(100_000), 10_000)
+    .option('--checkpoint <namespace/name>', 'a ConfigMap in which to note how far it has seen', objectName)
     .addOption(switchOption('--repair', 'move a group that says Running with no live pod to Pending'))
     .action(async (flags: ObserveFlags) => {
       await (await import('./run.ts')).observe(flags);

@@ -1,15 +1,14 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { NamespacedName } from '../../common/object-meta.ts';
+import { type Command, Option } from 'commander';
 import { withClusterFlags } from '../cluster-flags.ts';
-import { durationOption, listOption, ServiceCommand, switchOption, wholeNumber } from '../flags.ts';
+import {
+  durationOption,
+  listOption,
+  objectName,
+  ServiceCommand,
+  switchOption,
+  wholeNumber,
+} from '../flags.ts';
 import type { ServeFlags } from './flags.ts';
-
-function objectName(text: string): NamespacedName {
-  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(text) ?? [];
-  if (namespace === undefined || name === undefined)
-    throw new InvalidArgumentError('Expected NAMESPACE/NAME.');
-  return { namespace, name };
-}
 
 export function serveCommand(): Command {
   const command = new ServiceCommand('serve')

@@ -1,17 +1,9 @@
 // Resources in words. As in `history`, every maker's GPUs are added up, and other devices keep their names.
 import { printable } from '../../common/printable.ts';
 import { counted } from '../../common/words.ts';
-import { isExtendedResource, isGpu } from '../../gang/counted-resources.ts';
+import { gpusIn, otherDevicesIn } from '../../gang/counted-resources.ts';
 import type { Resources } from '../../model/resources.ts';
 import type { Column } from './table.ts';
-
-function gpusIn(resources: Resources): number {
-  return Object.entries(resources).reduce((sum, [name, amount]) => sum + (isGpu(name) ? amount : 0), 0);
-}
-
-function otherDevicesIn(resources: Resources): [string, number][] {
-  return Object.entries(resources).filter(([name]) => isExtendedResource(name) && !isGpu(name));
-}
 
 /** "16 GPUs", or "16 GPUs and 4 google.com/tpu". CPUs are named only when there is no device. */
 export function describeAmounts(resources: Resources): string | undefined {

@@ -16,8 +16,16 @@ export function stoppedAt({ lostAt, since, createdAt = 0, startedAt = 0 }: Membe
 }
 
 /** The lower, the more specific. A reason that a node states comes just before a bare eviction. */
-export function reasonPriority({ termination = 'Unexplained', statedReason }: Member): number {
+export function reasonPriority({
+  termination = 'Unexplained',
+  statedReason,
+}: Pick<Member, 'termination' | 'statedReason'>): number {
   return statedReason === undefined ? REASONS.indexOf(termination) : REASONS.indexOf('Evicted') - 0.5;
+}
+
+export function priorityOfCause({ member, isStated, reason }: Cause): number {
+  const statedReason = isStated ? { word: reason, text: undefined } : undefined;
+  return reasonPriority({ termination: member?.termination, statedReason });
 }
 
 /** The one that was lost first. Within one second the order is not known, so there it is the most specific. */

@@ -28,6 +28,10 @@ export const TERMINATIONS = {
 
 export type TerminationReason = keyof typeof TERMINATIONS;
 
+export function isTerminationReason(word: string): word is TerminationReason {
+  return Object.hasOwn(TERMINATIONS, word);
+}
+
 export function isClusterDisruption(reason: TerminationReason | undefined): boolean {
   return reason !== undefined && TERMINATIONS[reason].kind === 'cluster';
 }

@@ -1,5 +1,6 @@
 import { remember } from '../../common/bounded.ts';
 import { MINUTE, SECOND } from '../../common/duration.ts';
+import { gpusIn } from '../../gang/counted-resources.ts';
 import { isClusterDisruption } from '../../gang/pod/termination.ts';
 import { gangKey } from '../../model/ref.ts';
 import { DIALECT_NAMES } from '../../model/vocabulary.ts';
@@ -14,6 +15,7 @@ const MAX_RECENT_LOSSES = 20_000;
 export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordConsumer {
   const disruptions = new PooledCounter(metrics.counter('disruptions_total'), pools);
   const lostSeconds = new PooledCounter(metrics.counter('lost_resource_seconds_total'), pools);
+  const lostGpuSeconds = new PooledCounter(metrics.counter('lost_gpu_seconds_total'), pools);
   const recoveryDuration = metrics.histogram('recovery_duration_seconds');
   // Start the series at 0: rate() misses the first increase of one that starts higher.
   for (const dialect of DIALECT_NAMES) recoveryDuration.zero({ dialect });
@@ -30,6 +32,10 @@ export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordCon
 
   function addDowntime({ gang, cause, requests }: Disruption, ms: number): void {
     const queue = pools.queue.claim(gang.queue ?? '');
+    if (gpusIn(requests) > 0) {
+      const labels = { queue, resource_namespace: pools.resource_namespace.claim(gang.namespace) };
+      lostGpuSeconds.inc(labels, (gpusIn(requests) * ms) / SECOND);
+    }
     for (const [name, amount] of Object.entries(requests)) {
       const labels = { queue, resource: pools.resource.claim(name), reason: reasonLabel(cause) };
       lostSeconds.inc(labels, (amount * ms) / SECOND);
@@ -37,9 +43,9 @@ export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordCon
   }
 
   return (record) => {
-    if (record.kind === 'disruption' && !record.isResumed) count(record.disruption);
+    if (record.kind === 'disruption') count(record.disruption);
     if (record.kind === 'downtime') addDowntime(record.disruption, record.ms);
-    if (record.kind === 'recovery' && record.isRecovered) {
+    if (record.kind === 'recovery' && record.isRecovered && record.disruption.unseenMs === 0) {
       const seconds = (record.at - record.disruption.at) / SECOND;
       recoveryDuration.observe({ dialect: record.gang.dialect }, seconds);
     }

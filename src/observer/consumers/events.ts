@@ -60,6 +60,8 @@ function fieldsFor(record: GangRecord): EventFields[] {
       return [{ type: 'Warning', reason: 'CannotJudge', message, ...identity }];
     }
     case 'disruption':
+    case 'recalled':
+    case 'still-down':
     case 'revision':
     case 'downtime':
     case 'alarm':

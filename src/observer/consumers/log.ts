@@ -26,8 +26,20 @@ function causeFields({ reason, message, member, isStated }: Cause) {
   };
 }
 
-function disruptionFields({ id, gang, cause, isRevised, requests }: Disruption) {
-  return { id, ...gangFields(gang), ...causeFields(cause), revised: isRevised, requests };
+/** A PodGroup may have any number of labels, and a record has to stay small. */
+const MAX_LABELS = 32;
+
+function disruptionFields({ id, at, gang, cause, isRevised, requests, downUntil, unseenMs }: Disruption) {
+  const labels = Object.entries(gang.labels ?? {}).slice(0, MAX_LABELS);
+  return {
+    id,
+    ...gangFields(gang),
+    ...causeFields(cause),
+    revised: isRevised,
+    requests,
+    labels: labels.length > 0 ? Object.fromEntries(labels) : undefined,
+    downSeconds: Math.max(downUntil - at - unseenMs, 0) / SECOND,
+  };
 }
 
 /** The line that stores a record, for the kinds that are stored. */
@@ -53,19 +65,28 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
         at: toWallTime(record.disruption.at),
         ...disruptionFields(record.disruption),
       };
+    case 'still-down': {
+      const { at, downUntil } = record.disruption;
+      return {
+        kind: 'down',
+        at: toWallTime(downUntil),
+        ...disruptionFields(record.disruption),
+        disruptedAt: toWallTime(at),
+      };
+    }
     case 'recovery': {
-      const { at, disruption, isRecovered } = record;
-      const downSeconds = (at - disruption.at) / SECOND;
+      const { at, disruption, isRecovered, isLowerBound } = record;
+      const fields = disruptionFields(disruption);
       const lost = Object.entries(disruption.requests).map(
-        ([name, amount]) => [name, Math.round(amount * (at - disruption.at)) / SECOND] as const,
+        ([name, amount]) => [name, Math.round(amount * fields.downSeconds * SECOND) / SECOND] as const,
       );
       return {
         kind,
         at: toWallTime(at),
-        ...disruptionFields(disruption),
+        ...fields,
         disruptedAt: toWallTime(disruption.at),
         recovered: isRecovered,
-        downSeconds,
+        atLeast: isLowerBound || disruption.unseenMs > 0 || undefined,
         lostSeconds: Object.fromEntries(lost),
       };
     }
@@ -73,6 +94,7 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
       const { id, at, gang, finding, existedAtStartup } = record;
       return existedAtStartup ? undefined : { kind, id, at: toWallTime(at), ...gangFields(gang), ...finding };
     }
+    case 'recalled':
     case 'downtime':
     case 'alarm':
     case 'quorum-lost':
@@ -84,7 +106,7 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
 }
 
 export function logRecords(log: Logger, toWallTime: ToWallTime): RecordConsumer {
-  // The records are the only history there is, so --log-level does not apply to them.
+  // The records are the history that users export, so --log-level does not apply to them.
   const recordLog = log.child({}, { level: 'info' });
   return (record) => {
     const logRecord = logRecordFor(record, toWallTime);

@@ -29,7 +29,7 @@ export function countSuspectNodes(metrics: Metrics, clock: () => number): Record
   });
 
   return (record) => {
-    if (record.kind !== 'disruption' && record.kind !== 'revision') return;
+    if (record.kind !== 'disruption' && record.kind !== 'revision' && record.kind !== 'recalled') return;
     const { at, cause, gang } = record.disruption;
     if (record.kind === 'revision') breaks.delete(`${suspectNodeOf(record.former)} ${gangKey(gang)}`);
     const node = suspectNodeOf(cause);

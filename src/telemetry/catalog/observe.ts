@@ -97,6 +97,30 @@ export const OBSERVE_METRICS = {
     help: "A gang's requests at its last quorum, times the seconds down. It grows while a gang is down.",
     labels: ['queue', 'resource', 'reason'],
   },
+  lost_gpu_seconds_total: {
+    type: 'counter',
+    from: 'observe',
+    help: 'The same in whole GPUs, by namespace.',
+    labels: ['queue', 'resource_namespace'],
+  },
+  running_gpu_seconds_total: {
+    type: 'counter',
+    from: 'observe',
+    help: 'The GPU time of gangs that have their quorum.',
+    labels: ['queue', 'resource_namespace'],
+  },
+  down_gang_gpus: {
+    type: 'gauge',
+    from: 'observe',
+    help: 'The GPUs of the 20 largest gangs that are down now.',
+    labels: ['resource_namespace', 'podgroup'],
+  },
+  history_writes_total: {
+    type: 'counter',
+    from: 'observe',
+    help: 'Writes of GangDisruptions: written, failed and tried again, or lost.',
+    labels: ['result'],
+  },
   idle_resources: {
     type: 'gauge',
     from: 'observe',

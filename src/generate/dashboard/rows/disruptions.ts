@@ -4,6 +4,12 @@ import { acrossObservers, increase, nonZero, quantiles, rate, series } from '../
 // Every counted resource but CPU is an accelerator, unless the observer was told otherwise.
 const lostGpuSeconds = series('lost_resource_seconds_total', 'resource!="cpu"');
 
+/** An observer that restarts is a new instance, so over a long range the instances add up. */
+const inRange = (by: string, selector: string) => `sum by (${by}) (${increase(selector, '$__range')})`;
+
+const lostInRange = inRange('resource_namespace', series('lost_gpu_seconds_total'));
+const runningInRange = inRange('resource_namespace', series('running_gpu_seconds_total'));
+
 export const disruptionsRow = (): Row => ({
   title: 'Disruptions',
   panels: [
@@ -12,8 +18,27 @@ export const disruptionsRow = (): Row => ({
       description:
         'The requests of disrupted gangs, times the hours down, in the chosen time range. All dialects and namespaces.',
       valueTitle: 'GPU-hours',
-      // An observer that restarts is a new instance, so over a long range the instances add up.
-      expr: `sum by (reason, queue, resource) (${increase(lostGpuSeconds, '$__range')}) / 3600 > 0`,
+      expr: `${inRange('reason, queue, resource', lostGpuSeconds)} / 3600 > 0`,
+    }),
+    tablePanel({
+      title: 'Gangs that are down now',
+      description: 'The 20 largest in the cluster. podgroup-guard status says what each waits for.',
+      valueTitle: 'GPUs',
+      expr: acrossObservers('resource_namespace, podgroup', series('down_gang_gpus')),
+    }),
+    tablePanel({
+      title: 'Lost GPU-hours by namespace',
+      description: 'In the chosen time range. Time that no observer saw is left out.',
+      valueTitle: 'GPU-hours',
+      expr: `${lostInRange} / 3600 > 0`,
+    }),
+    tablePanel({
+      title: 'Share of GPU time lost',
+      description:
+        'The GPU time of gangs that were down, out of that plus the time at quorum, in the chosen range.',
+      valueTitle: 'Lost',
+      unit: 'percentunit',
+      expr: `${lostInRange} / ((${lostInRange} + ${runningInRange}) or ${lostInRange}) > 0`,
     }),
     graphPanel({
       title: 'GPUs of gangs that are down',

@@ -1,9 +1,13 @@
 import { InputError } from '../../common/errors.ts';
 import { printable } from '../../common/printable.ts';
+import { timestamp } from '../../common/time.ts';
 import { unwrapEntries } from '../../files/wrapped-json.ts';
-import { type History, HistoryBuilder, type HistoryFilter } from '../../history/builder.ts';
+import { HistoryBuilder } from '../../history/builder.ts';
+import { type HistoryFilter } from '../../history/filter.ts';
 import { LOG_RECORD_FORMAT } from '../../history/log-record.ts';
 import { warn } from '../output.ts';
+import type { Answer } from './answer.ts';
+import { describeReach } from './coverage.ts';
 import type { LogSource } from './sources.ts';
 
 /** Every line that the observer writes has one of these. */
@@ -11,20 +15,13 @@ const ENTRY_KEYS = ['record', 'msg'];
 const MAX_WARNINGS = 10;
 
 /** The times of the first and the last line of a source. */
-export interface TimeRange {
+interface TimeRange {
   readonly source: string;
   readonly from: number;
   readonly to: number;
 }
 
-export interface ReadResult {
-  readonly history: History;
-  readonly ranges: readonly TimeRange[];
-  /** The sources that could not be read to their end. What came before the error counts. */
-  readonly errors: readonly string[];
-}
-
-export async function readHistory(sources: readonly LogSource[], filter: HistoryFilter): Promise<ReadResult> {
+export async function historyFromLogs(sources: readonly LogSource[], filter: HistoryFilter): Promise<Answer> {
   const builder = new HistoryBuilder(filter);
   const ranges: TimeRange[] = [];
   const errors: string[] = [];
@@ -53,14 +50,25 @@ export async function readHistory(sources: readonly LogSource[], filter: History
       if (!(error instanceof InputError)) throw error;
       errors.push(error.message);
     }
-    if (range.from <= range.to) ranges.push({ ...range, to: Math.max(range.to, source.knownUntil ?? 0) });
+    if (range.from <= range.to) ranges.push(range);
   }
 
   if (damaged > MAX_WARNINGS) warn(`warning: ${damaged} records in all were passed over`);
-  if (ranges.length > 0 && !builder.hasRecords) {
-    warn('warning: the log holds no record at all. Is it the log of the observer, version 0.2.0 or later?');
+  if (ranges.length > 0 && !builder.isObserversLog)
+    warn("warning: no line is the observer's. Is this its log?");
+  if (ranges.length === 0 && (errors.length > 0 || sources.some(({ isFile }) => isFile))) {
+    const names = sources.map((source) => source.name).join(', ');
+    const empty = `there is no line of the observer's log in ${names}: expected one JSON object on each line`;
+    throw new InputError(errors.join('\n') || empty);
   }
-  return { history: builder.finish(Math.max(...ranges.map(({ to }) => to))), ranges, errors };
+  return { ...builder.finish(), coverage: describeRanges(ranges, filter.since), errors };
+}
+
+function describeRanges(ranges: readonly TimeRange[], since: number | undefined): string {
+  const sorted = ranges.toSorted((a, b) => a.from - b.from);
+  if (sorted[0] === undefined) return 'The observer has logged nothing yet.';
+  const lines = sorted.map(({ source, from, to }) => `  ${source}: ${timestamp(from)} to ${timestamp(to)}`);
+  return [describeReach('The log', sorted[0].from, since), ...lines].join('\n');
 }
 
 /** Grafana's export also lists each field of a line by itself, and those have no brace. */

@@ -1,0 +1,62 @@
+// What the observer needs beyond pods. It works on without, so a lack is a warning.
+import { z } from 'zod';
+import { oneOf } from '../common/words.ts';
+import { GANG_DISRUPTIONS } from '../history/object.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { isServed } from '../kube/list.ts';
+import { pathOf, type Resource, resourceName } from '../kube/paths.ts';
+import { chartSetting, type Installation, splitName } from './installation.ts';
+import { ok, type Result, warning } from './result.ts';
+
+const ACCESS_REVIEWS: Resource = {
+  apiGroup: 'authorization.k8s.io',
+  version: 'v1',
+  plural: 'subjectaccessreviews',
+};
+const reviewSchema = z.object({ status: z.object({ allowed: z.boolean() }) });
+
+/** A warning about those of `verbs` that the observer's account lacks, if it does. */
+async function missingRights(
+  cluster: Cluster,
+  account: string,
+  resource: Resource,
+  verbs: readonly string[],
+  loss: string,
+) {
+  const { namespace, name } = splitName(account);
+  const user = `system:serviceaccount:${namespace}:${name}`;
+  const groups = ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'];
+  const missing: string[] = [];
+  for (const verb of verbs) {
+    const spec = {
+      user,
+      groups,
+      resourceAttributes: { group: resource.apiGroup, resource: resource.plural, verb },
+    };
+    const { status } = await cluster.call(
+      { method: 'POST', path: pathOf(ACCESS_REVIEWS), body: { spec } },
+      reviewSchema,
+    );
+    if (!status.allowed) missing.push(verb);
+  }
+  if (missing.length === 0) return undefined;
+  return warning(
+    `the observer may not ${oneOf(missing)} ${resourceName(resource)}, so ${loss}`,
+    `Grant that to ${user}.`,
+  );
+}
+
+export async function checkHistory(cluster: Cluster, installation: Installation): Promise<Result[]> {
+  const account = chartSetting(installation, 'observer');
+  if (account === undefined) return [];
+  const loss = 'its log is the only history';
+  if (!(await isServed(cluster, GANG_DISRUPTIONS))) {
+    const remedy = 'Set observer.history.installCrd=true, and run helm upgrade.';
+    return [warning(`the observer has no CRD ${resourceName(GANG_DISRUPTIONS)}, so ${loss}`, remedy)];
+  }
+  const verbs = ['get', 'list', 'watch', 'create', 'patch', 'delete'];
+  return [
+    (await missingRights(cluster, account, GANG_DISRUPTIONS, verbs, loss)) ??
+      ok('the observer may store GangDisruptions'),
+  ];
+}
