@@ -175,6 +175,9 @@ observer:
   countedResources: []
   # How long a gang may stay down before its disruption ends as not recovered.
   recoveryTimeout: 6h
+  # Conditions, taints, labels or Events of Nodes to know beside the built-in ones, such as
+  # {category: Hardware, condition: MyGpuCheck, value: "False"}. See docs/restarts.md.
+  nodeSignals: []
   # Each disruption is stored as a GangDisruption. Past the limit, the oldest of the fullest namespace goes first.
   history:
     # The CRD outlasts an uninstall. Set this to false if it belongs to another release.
@@ -271,7 +274,7 @@ alerts:
     certificateDays: 14
     # How long one PodGroup must stay denied.
     controllerDeniedSeconds: 180
-    # Gangs that first broke on one node in a day.
+    # Gangs for which one node was the suspect in a day.
     suspectNodeGangs: 3
     # The GPUs of a gang that is named when it stays down.
     gangDownGpus: 64

@@ -1,12 +1,12 @@
-// The one cache of PodGroups, pods and evidence. A watch, a list or a dump fills its stores, and it joins them into gangs.
-import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../common/bounded.ts';
 import { type Clock, steadyClock } from '../common/clock.ts';
 import { labelsOf, metadataText, namesOf } from '../common/object-meta.ts';
 import { earliest } from '../common/time.ts';
-import type { Evidence, Gang } from '../gang/gang.ts';
+import type { Evidence, Gang, NodeRecord } from '../gang/gang.ts';
 import { isGone, isLive, type Member } from '../gang/member.ts';
-import { type Node, readNode } from '../gang/node.ts';
+import type { SignalRule } from '../gang/signals/rule.ts';
+import { signalMatcher } from '../gang/signals/signal.ts';
+import { SIGNAL_RULES } from '../gang/signals/table.ts';
 import type { Source, Store } from '../kube/reflector.ts';
 import type { Dialect } from '../model/dialect.ts';
 import {
@@ -19,19 +19,24 @@ import {
 import { type Queue, readQueue } from '../model/queue.ts';
 import { type PodGroupRef, podGroupKey, podGroupRefOf } from '../model/ref.ts';
 import { type Arrival, arrivalOf } from './arrival.ts';
+import { Claims } from './claims.ts';
 import { MEMORY_MS } from './deleted-pods.ts';
-import { Events, evidenceIn } from './events.ts';
+import { Events } from './events.ts';
 import { type Filter, isMatch } from './filter.ts';
 import type { CachedGang, StoredPodGroup } from './gang.ts';
 import { keyedStore } from './keyed-store.ts';
+import { Nodes } from './nodes.ts';
 import { type Change, Pods } from './pods.ts';
+import { recordedIn } from './recorded.ts';
 
 export interface CacheOptions {
   readonly clock?: Clock;
   /** The only gangs whose pods are kept. */
   readonly only?: Filter;
-  /** The PodGroups of which every Event is kept. Of the others, only those that hold evidence are. */
-  readonly detailedNames?: readonly string[];
+  /** Whether every Event of a PodGroup is kept, and not only those that hold evidence. */
+  readonly keepsAllEvents?: boolean;
+  /** They are tried before the built-in ones. */
+  readonly signalRules?: readonly SignalRule[];
   /** Picks a field of each PodGroup as it is added, because the whole object is not kept. */
   readonly pickField?: (object: unknown) => unknown;
   /** The cache still holds the gang as it was. */
@@ -72,13 +77,13 @@ export class Cache {
   readonly clock: Clock;
   readonly pods: Pods;
   readonly events: Events;
+  readonly nodes: Nodes;
+  readonly claims = new Claims();
 
   readonly #options: CacheOptions;
   readonly #entries = new Map<string, Entry>();
   /** When each gang that may have no PodGroup last changed, oldest first. */
   readonly #lastChanges = new Map<string, number>();
-  readonly #nodes = new Map<string, Node>();
-  #trustsNodes = true;
   readonly #queues = new Map<string, Queue>();
   readonly #podGroupStores = new Map<Dialect, Store>();
 
@@ -86,11 +91,13 @@ export class Cache {
     const { only } = options;
     this.#options = options;
     this.clock = options.clock ?? steadyClock();
-    this.events = new Events(options.detailedNames);
+    const matchSignal = signalMatcher([...(options.signalRules ?? []), ...SIGNAL_RULES]);
+    this.events = new Events(matchSignal, options.keepsAllEvents);
+    this.nodes = new Nodes(this.clock, matchSignal, (name, arrival) => this.pods.nodeChanged(name, arrival));
     this.pods = new Pods({
       clock: this.clock,
       isKept: (ref) => only === undefined || isMatch(only, ref),
-      findNode: (name) => this.node(name),
+      findNode: (name) => this.nodes.get(name),
       quorumOf: (key) => {
         const podGroup = this.#entries.get(key)?.lastRead;
         return podGroup && quorumOf(podGroup.state);
@@ -98,18 +105,6 @@ export class Cache {
       beforeChange: (key, change, source) => void this.#change(key, change, source),
     });
   }
-
-  readonly nodes = keyedStore({
-    keyOf: nameOf,
-    put: (name, object, source, notBefore) => {
-      const node = readNode(object);
-      // Most updates of a Node are heartbeats.
-      if (isDeepStrictEqual(node, this.#nodes.get(name))) return;
-      this.#nodes.set(name, node);
-      this.pods.nodeChanged(name, arrivalOf(this.clock, source, notBefore));
-    },
-    remove: (name) => this.#nodes.delete(name),
-  });
 
   readonly queues = keyedStore({
     keyOf: nameOf,
@@ -138,20 +133,7 @@ export class Cache {
   }
 
   get nodeNames(): string[] {
-    return [...this.#nodes.keys(), ...this.pods.nodeNames];
-  }
-
-  node(name: string): Node | undefined {
-    return this.#trustsNodes ? this.#nodes.get(name) : undefined;
-  }
-
-  /** While their watch fails, a Node that we believe to be down may be back, so the pods have to speak for themselves. */
-  trustNodes(isTrusted: boolean): void {
-    if (isTrusted === this.#trustsNodes) return;
-    this.#trustsNodes = isTrusted;
-    for (const { name, isReady } of this.#nodes.values()) {
-      if (isReady === false) this.pods.nodeChanged(name, arrivalOf(this.clock, 'relist'));
-    }
+    return [...this.nodes.all.map(({ name }) => name), ...this.pods.nodeNames];
   }
 
   storedPodGroup(key: string): StoredPodGroup | undefined {
@@ -163,13 +145,17 @@ export class Cache {
     const entry = this.#entries.get(key);
     if (entry === undefined) return undefined;
     const { ref, stored, lastRead } = entry;
-    const members = this.pods.membersOf(key);
+    const members = this.claims.addTo(this.pods.membersOf(key), ref.namespace);
     const pods = stored === undefined ? members.filter((member) => !isGone(member)) : undefined;
     const implied = pods && impliedPodGroup(ref, pods, this.#wasListed(ref));
     const podGroup = stored?.ok ? stored.value : implied;
     const events = this.events.about(ref, lastRead?.uid);
     const evidence: Evidence = {
-      ...evidenceIn(events),
+      ...recordedIn(events),
+      events,
+      findOwnerEvents: () => this.events.ofOwnersIn(ref.namespace),
+      findNode: this.#findNode,
+      findPodSignals: (name) => this.events.signalsOn('Pod', name, ref.namespace),
       queues: this.hasQueues ? this.#queues : undefined,
       findGang: this.#findGang,
       findNamesake: this.#findNamesake,
@@ -207,6 +193,14 @@ export class Cache {
       this.pods.deleted.forgetSuccesses(key);
     }
   }
+
+  readonly #findNode = (name: string): NodeRecord | undefined => {
+    const record = this.nodes.recordOf(name);
+    const ofEvents = this.events.signalsOn('Node', name);
+    return ofEvents.length === 0
+      ? record
+      : { isSpot: record?.isSpot ?? false, signals: [...(record?.signals ?? []), ...ofEvents] };
+  };
 
   readonly #findGang = (ref: PodGroupRef): Gang | 'absent' | undefined => {
     const { podGroup, stored, members = [], evidence = {} } = this.gang(podGroupKey(ref)) ?? {};

@@ -32,13 +32,18 @@ const headSchema = z.object({
   metadata: z.object({ name: z.string() }),
 });
 
-function storeFor(cache: Cache, { apiVersion, kind }: z.infer<typeof headSchema>): Store | undefined {
+function storeFor(
+  cache: Cache,
+  events: Store,
+  { apiVersion, kind }: z.infer<typeof headSchema>,
+): Store | undefined {
   const dialect = dialectOf(apiVersion);
   if (kind === 'PodGroup') return dialect && cache.podGroups(dialect);
   if (kind === 'Queue') return dialect?.queues && cache.queues;
-  if (kind === 'Node') return apiVersion === 'v1' ? cache.nodes : undefined;
+  if (kind === 'Node') return apiVersion === 'v1' ? cache.nodes.store : undefined;
   if (kind === 'Pod') return cache.pods;
-  return kind === 'Event' ? cache.events.store : undefined;
+  if (kind === 'ResourceClaim') return cache.claims.store;
+  return kind === 'Event' ? events : undefined;
 }
 
 /** The dialects whose PodGroups the pods need. */
@@ -56,13 +61,14 @@ export async function fillFromDump(cache: Cache, files: readonly string[]): Prom
   const errors: string[] = [];
   const unknownApiVersions = new Set<string>();
   const filled = new Set<Store>();
+  const events = cache.events.newStore();
   for (const file of files) {
     for await (const entries of readDocuments(file, READ_OPTIONS)) {
       for (const entry of entries) {
         const head = entry.ok ? checkShape(headSchema, entry.value) : entry;
         if (!head.ok) errors.push(`${displayName(file)}:${entry.line}: ${head.error}`);
         if (!head.ok || !entry.ok) continue;
-        const store = storeFor(cache, head.value);
+        const store = storeFor(cache, events, head.value);
         store?.put(entry.value, 'first-list');
         if (store !== undefined) filled.add(store);
         else if (head.value.kind === 'PodGroup') unknownApiVersions.add(head.value.apiVersion);

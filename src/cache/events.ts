@@ -1,153 +1,163 @@
-// The observer puts what it knows in the annotations of Events, so that `status` and `wait` know it too after the pods
-// are gone. An Event's own reason and message are for people: the word may be respelt there, and the text has a prefix.
 import { z } from 'zod';
-import { jsonOrUndefined } from '../common/json.ts';
-import { type NamespacedName, namesOf } from '../common/object-meta.ts';
-import { printable } from '../common/printable.ts';
-import { isRecord } from '../common/shape.ts';
-import { parseTime } from '../common/time.ts';
-import type { Cause } from '../gang/causes/cause.ts';
-import type { DeletedSuccesses, Evidence, RecordedCause } from '../gang/gang.ts';
-import { byName, type Selection } from '../kube/list.ts';
+import { type NamespacedName, namesOf, namespacedName } from '../common/object-meta.ts';
+import { latest, parseTime } from '../common/time.ts';
+import { isEviction } from '../gang/causes/evictions.ts';
+import type { SeenEvent } from '../gang/gang.ts';
+import type { MatchSignal, Signal } from '../gang/signals/signal.ts';
+import type { Selection } from '../kube/list.ts';
 import { EVENTS } from '../kube/paths.ts';
-import { type Filter, onlyName } from './filter.ts';
+import type { Store } from '../kube/reflector.ts';
 import { keyedStore } from './keyed-store.ts';
-
-const REASON = 'podgroup-guard.dev/cause';
-const MESSAGE = 'podgroup-guard.dev/message';
-const STAGE = 'podgroup-guard.dev/stage';
-const SUCCESSES = 'podgroup-guard.dev/deleted-successes';
-const MAX_MESSAGE = 1024;
-
-export function causeAnnotations({ reason, message }: Cause, isDisruption: boolean): Record<string, string> {
-  return { [REASON]: reason, [MESSAGE]: message, ...(isDisruption && { [STAGE]: 'Down' }) };
-}
-
-export function successAnnotations(successes: DeletedSuccesses): Record<string, string> {
-  return { [SUCCESSES]: JSON.stringify(successes) };
-}
+import { isObserversRecord } from './recorded.ts';
 
 const text = z.string().nullish();
+const count = z.number().nullish();
+const reference = z.object({ kind: z.string(), namespace: text, name: text, uid: text }).nullish();
 
-const eventSchema = z.object({
-  metadata: z.object({ name: text, annotations: z.record(z.string(), z.string()).nullish() }).nullish(),
-  involvedObject: z.object({ kind: z.literal('PodGroup'), namespace: text, name: text, uid: text }),
-  type: text,
-  reason: text,
-  message: text,
-  count: z.number().nullish(),
-  lastTimestamp: text,
-  eventTime: text,
-});
-const successesSchema = z.record(z.string(), z.int().nonnegative());
+/** Both APIs of Events. A dump may hold either. */
+const eventSchema = z.compile(
+  z.object({
+    metadata: z.object({ name: text, annotations: z.record(z.string(), z.string()).nullish() }).nullish(),
+    involvedObject: reference,
+    regarding: reference,
+    type: text,
+    reason: text,
+    message: text,
+    note: text,
+    count,
+    deprecatedCount: count,
+    firstTimestamp: text,
+    deprecatedFirstTimestamp: text,
+    lastTimestamp: text,
+    deprecatedLastTimestamp: text,
+    eventTime: text,
+    series: z.object({ count, lastObservedTime: text }).nullish(),
+  }),
+);
 
-export type PodGroupEvent = z.infer<typeof eventSchema> & {
-  readonly at: number | undefined;
-  readonly cause: RecordedCause | undefined;
-  readonly successes: DeletedSuccesses | undefined;
-};
+/** A job controller's refusal repeats itself for every pod. */
+const MAX_MESSAGE = 2048;
 
-/** Undefined for an Event that is not about a PodGroup. */
-export function readEvent(object: unknown): PodGroupEvent | undefined {
-  const { data } = eventSchema.safeParse(object);
-  if (data === undefined) return undefined;
-  const at = parseTime(data.lastTimestamp ?? data.eventTime);
-  const {
-    [REASON]: reason,
-    [MESSAGE]: message,
-    [STAGE]: stage,
-    [SUCCESSES]: successes,
-  } = data.metadata?.annotations ?? {};
-  const cause =
-    reason === undefined || message === undefined
-      ? undefined
-      : {
-          reason: printable(reason),
-          message: printable(message, MAX_MESSAGE),
-          at: at ?? 0,
-          isDisruption: stage === 'Down',
-        };
+function readEvent(object: unknown): SeenEvent | undefined {
+  const { data: event } = eventSchema.safeParse(object);
+  const about = event?.involvedObject ?? event?.regarding;
+  if (!event || !about) return undefined;
+  const lastTimes = [
+    event.lastTimestamp,
+    event.deprecatedLastTimestamp,
+    event.eventTime,
+    event.series?.lastObservedTime,
+  ];
+  const at = latest(lastTimes.map(parseTime));
   return {
-    ...data,
+    name: event.metadata?.name ?? '',
+    about: {
+      kind: about.kind,
+      namespace: about.namespace ?? '',
+      name: about.name ?? '',
+      uid: about.uid || undefined,
+    },
+    type: event.type ?? undefined,
+    reason: event.reason ?? undefined,
+    // A slice alone would keep the whole text in memory.
+    message: structuredClone((event.message ?? event.note ?? '').slice(0, MAX_MESSAGE)),
+    annotations: event.metadata?.annotations ?? {},
+    count: event.series?.count ?? event.count ?? event.deprecatedCount ?? 1,
+    firstAt: parseTime(event.firstTimestamp ?? event.deprecatedFirstTimestamp ?? event.eventTime) ?? at,
     at,
-    cause,
-    successes:
-      successes === undefined ? undefined : successesSchema.safeParse(jsonOrUndefined(successes)).data,
   };
-}
-
-function isEvidence({ cause, successes, reason }: PodGroupEvent): boolean {
-  return (cause ?? successes) !== undefined || reason === 'QuorumMet' || reason === 'Recovered';
 }
 
 /** Timestamps hold whole seconds. Within one, the names of an object's Events are in the order of writing. */
-function byTime(a: PodGroupEvent, b: PodGroupEvent): number {
-  const nameA = a.metadata?.name ?? '';
-  const nameB = b.metadata?.name ?? '';
-  return (a.at ?? 0) - (b.at ?? 0) || Number(nameA > nameB) - Number(nameA < nameB);
+function byTime(a: SeenEvent, b: SeenEvent): number {
+  return (a.at ?? 0) - (b.at ?? 0) || Number(a.name > b.name) - Number(a.name < b.name);
 }
 
-/** Takes one PodGroup's Events, oldest first. */
-export function evidenceIn(events: readonly PodGroupEvent[]): Evidence {
-  let recordedCause: RecordedCause | undefined;
-  for (const { reason, cause } of events) {
-    // A phase can say Running before the pods do, so only a recovery ends a disruption.
-    if (reason === 'Recovered' || cause?.isDisruption) recordedCause = cause;
-    else if (!recordedCause?.isDisruption && (cause !== undefined || reason === 'QuorumMet'))
-      recordedCause = cause;
-  }
-  return { recordedCause, deletedSuccesses: events.findLast(({ successes }) => successes)?.successes };
+/** An owner may be of any kind, and a job's child may speak for it, so all of those in a namespace are kept together. */
+function subjectOf({ kind, namespace, name }: SeenEvent['about']): string {
+  if (kind === 'Node') return `Node/${name}`;
+  return kind === 'PodGroup' || kind === 'Pod' ? `${kind}/${namespace}/${name}` : `owners/${namespace}`;
 }
 
-/** Keeps every Event of the PodGroups in `detailedNames`. Of the others, it keeps those that hold evidence. */
+/** Keeps the Events that are evidence, and with `keepsAll` also the rest of those about PodGroups. */
 export class Events {
-  /** By the namespace and name of their PodGroup, and then by their own key, which starts with those. */
-  readonly #byPodGroup = new Map<string, Map<string, PodGroupEvent>>();
-  readonly #detailedNames: readonly string[];
+  readonly #bySubject = new Map<string, Map<string, SeenEvent>>();
+  readonly #matchSignal: MatchSignal;
+  readonly #keepsAll: boolean;
 
-  constructor(detailedNames: readonly string[] = []) {
-    this.#detailedNames = detailedNames;
+  constructor(matchSignal: MatchSignal, keepsAll = false) {
+    this.#matchSignal = matchSignal;
+    this.#keepsAll = keepsAll;
   }
 
-  readonly store = keyedStore({
-    keyOf(object) {
-      const { namespace, name } = namesOf({ metadata: isRecord(object) && object.involvedObject });
-      const own = namesOf(object);
-      return `${namespace}/${name}\n${own.uid ?? own.name}`;
-    },
-    put: (key, object) => {
-      const event = readEvent(object);
-      const isKept =
-        event && (isEvidence(event) || this.#detailedNames.includes(event.involvedObject.name ?? ''));
-      this.#set(key, isKept ? event : undefined);
-    },
-    remove: (key) => this.#set(key, undefined),
-  });
+  /** Each selection of Events needs a store of its own, since a list of one says nothing of the others. */
+  newStore(): Store {
+    const subjects = new Map<string, string>();
+    const remove = (key: string) => {
+      const subject = subjects.get(key) ?? '';
+      const events = this.#bySubject.get(subject);
+      subjects.delete(key);
+      if (events?.delete(key) && events.size === 0) this.#bySubject.delete(subject);
+    };
+    return keyedStore({
+      keyOf: (object) => namesOf(object).uid ?? namespacedName(namesOf(object)),
+      put: (key, object) => {
+        const event = readEvent(object);
+        if (event === undefined || !this.#isKept(event)) return remove(key);
+        const subject = subjectOf(event.about);
+        subjects.set(key, subject);
+        this.#bySubject.set(
+          subject,
+          (this.#bySubject.get(subject) ?? new Map<string, SeenEvent>()).set(key, event),
+        );
+      },
+      remove,
+    });
+  }
 
   /** Oldest first. An earlier PodGroup of this name had another uid. */
-  about({ namespace, name }: NamespacedName, podGroupUid: string | undefined): PodGroupEvent[] {
-    const events = [...(this.#byPodGroup.get(`${namespace}/${name}`)?.values() ?? [])];
-    return events
-      .filter(({ involvedObject: { uid } }) => !uid || !podGroupUid || uid === podGroupUid)
-      .sort(byTime);
+  about(podGroup: NamespacedName, podGroupUid: string | undefined): SeenEvent[] {
+    return this.#of({ ...podGroup, kind: 'PodGroup' }).filter(
+      ({ about: { uid } }) => !uid || !podGroupUid || uid === podGroupUid,
+    );
   }
 
-  #set(key: string, event: PodGroupEvent | undefined): void {
-    const [podGroup = ''] = key.split('\n');
-    const events = this.#byPodGroup.get(podGroup) ?? new Map<string, PodGroupEvent>();
-    if (event === undefined) events.delete(key);
-    else events.set(key, event);
-    if (events.size === 0) this.#byPodGroup.delete(podGroup);
-    else this.#byPodGroup.set(podGroup, events);
+  ofOwnersIn(namespace: string): SeenEvent[] {
+    return this.#of({ kind: '', namespace, name: '' });
+  }
+
+  signalsOn(kind: 'Node' | 'Pod', name: string, namespace = ''): Signal[] {
+    return this.#of({ kind, namespace, name }).flatMap((event) => this.#signalOf(event) ?? []);
+  }
+
+  #of(about: SeenEvent['about']): SeenEvent[] {
+    return [...(this.#bySubject.get(subjectOf(about))?.values() ?? [])].sort(byTime);
+  }
+
+  #signalOf({ reason = '', message, firstAt, at }: SeenEvent): Signal | undefined {
+    const signal = this.#matchSignal({ kind: 'event', name: reason, message, since: firstAt });
+    return signal && { ...signal, until: at };
+  }
+
+  #isKept(event: SeenEvent): boolean {
+    const { kind } = event.about;
+    if (kind === 'Node' || kind === 'Pod') return this.#signalOf(event) !== undefined;
+    if (kind !== 'PodGroup') return isEviction(event);
+    return this.#keepsAll || isObserversRecord(event) || isEviction(event);
   }
 }
 
-export function eventsFor(filter: Filter): Selection {
-  const name = onlyName(filter);
-  const ofName = name === undefined ? '' : `,${byName(name, 'involvedObject.name')}`;
-  return {
-    resource: EVENTS,
-    namespace: filter.namespace,
-    fieldSelector: `involvedObject.kind=PodGroup${ofName}`,
-  };
+const select = (fieldSelector: string, namespace?: string): Selection => ({
+  resource: EVENTS,
+  namespace,
+  fieldSelector,
+});
+
+/** The observer has its own records in memory, and asks the API server only for the kinds of Event that it reads. */
+export function eventSelections(namespace: string | undefined, isObserver = false): Selection[] {
+  const ofGangs = isObserver
+    ? ['involvedObject.kind=PodGroup,reason=Evict', 'involvedObject.kind!=Pod,reason=Stopped']
+    : ['involvedObject.kind!=Pod,involvedObject.kind!=Node'];
+  const namespaced = [...ofGangs, 'involvedObject.kind=Pod,reason=Evicted'];
+  return [...namespaced.map((selector) => select(selector, namespace)), select('involvedObject.kind=Node')];
 }

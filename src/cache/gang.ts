@@ -1,10 +1,9 @@
 import type { Labels } from '../common/label-selector.ts';
 import type { Checked } from '../common/shape.ts';
-import type { Evidence, Gang } from '../gang/gang.ts';
+import type { Evidence, Gang, SeenEvent } from '../gang/gang.ts';
 import type { Member } from '../gang/member.ts';
 import type { PodGroup } from '../model/pod-group.ts';
 import type { PodGroupRef } from '../model/ref.ts';
-import type { PodGroupEvent } from './events.ts';
 
 /** A PodGroup object, or why it could not be read. Either way it has a name. */
 export type StoredPodGroup = Checked<PodGroup> &
@@ -27,7 +26,7 @@ export interface CachedGang {
   readonly members: readonly Member[];
   readonly evidence: Evidence;
   /** Oldest first. */
-  readonly events: readonly PodGroupEvent[];
+  readonly events: readonly SeenEvent[];
 }
 
 export function currentGang({ podGroup, members, evidence }: CachedGang): Gang | undefined {

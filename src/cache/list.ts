@@ -5,12 +5,12 @@ import { hasEnded } from '../gang/member.ts';
 import { hasCode } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { byName, listEach, type Selection } from '../kube/list.ts';
-import { NODES, PODS, resourceName } from '../kube/paths.ts';
+import { NODES, PODS, RESOURCE_CLAIMS, resourceName } from '../kube/paths.ts';
 import type { Store } from '../kube/reflector.ts';
 import { type Dialect, podGroupsOf, queuesOf } from '../model/dialect.ts';
 import type { Cache } from './cache.ts';
 import type { Coverage } from './coverage.ts';
-import { eventsFor } from './events.ts';
+import { eventSelections } from './events.ts';
 import { type Filter, onlyName } from './filter.ts';
 import type { CachedGang } from './gang.ts';
 
@@ -84,7 +84,9 @@ async function listNodes(
   const names = [...new Set([...more, ...members.flatMap(({ node }) => node ?? [])])];
   const selectors = names.length > MAX_SINGLE_NODES ? [undefined] : names.map((name) => byName(name));
   await Promise.all(
-    selectors.map((fieldSelector) => listInto(cluster, { resource: NODES, fieldSelector }, cache.nodes)),
+    selectors.map((fieldSelector) =>
+      listInto(cluster, { resource: NODES, fieldSelector }, cache.nodes.store),
+    ),
   );
 }
 
@@ -110,12 +112,21 @@ export async function fillFromCluster(
   });
   const gangs = cache.gangs(filter);
   if (gangs.length === 0 && drainedNodes.length === 0) return coverage;
+  const { namespace, names } = filter;
+  const hasClaims = gangs.some(({ members }) => members.some(({ claims }) => claims));
   await Promise.all([
     listPartners(cluster, cache, gangs, filter).catch(unlessForbidden('Partner gangs')),
     listQueues(cluster, cache, gangs).catch(unlessForbidden('Queues')),
     listNodes(cluster, cache, gangs, drainedNodes).catch(unlessForbidden('Nodes')),
-    listInto(cluster, eventsFor(filter), cache.events.store).catch(
-      filter.names === undefined ? unlessForbidden('Events') : leaveOut('Events'),
+    hasClaims &&
+      listInto(cluster, { resource: RESOURCE_CLAIMS, namespace }, cache.claims.store).catch(
+        unlessForbidden('ResourceClaims'),
+      ),
+    ...eventSelections(namespace).map((selection, index) =>
+      // Those of the gang itself come first, and are shown with a gang that is asked for by name.
+      listInto(cluster, selection, cache.events.newStore()).catch(
+        index === 0 && names ? leaveOut('Events') : unlessForbidden('Events'),
+      ),
     ),
   ]);
   return coverage;

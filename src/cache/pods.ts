@@ -3,9 +3,11 @@ import { SECOND } from '../common/duration.ts';
 import { namesOf } from '../common/object-meta.ts';
 import { isRecord } from '../common/shape.ts';
 import { wholeSeconds } from '../common/time.ts';
-import { hasEnded, isLive, isLost, laterMember, type Member, readMember } from '../gang/member.ts';
+import { hasEnded, isLive, isLost, type Member } from '../gang/member.ts';
 import { podGroupsNamedBy } from '../gang/membership.ts';
-import { type Node, withNode, withStatedReason } from '../gang/node.ts';
+import { type Node } from '../gang/node.ts';
+import { withNode, withStatedReason } from '../gang/on-node.ts';
+import { laterMember, readMember, stopBetween } from '../gang/read-member.ts';
 import type { Source, Store } from '../kube/reflector.ts';
 import { type PodGroupRef, podGroupKey } from '../model/ref.ts';
 import { type Arrival, arrivalOf } from './arrival.ts';
@@ -140,7 +142,11 @@ export class Pods implements Store {
     // A pod that names another PodGroup now has left its gang.
     if (this.#byUid.get(uid)?.keys.join() !== keys.join()) this.#remove(uid, arrival);
     const known = this.#byUid.get(uid);
-    if (known !== undefined) return this.#update(known, seen, arrival);
+    if (known !== undefined) {
+      const stop = stopBetween(known.member, seen);
+      if (stop !== undefined) this.#update(known, stop, arrival);
+      return this.#update(known, seen, arrival);
+    }
     if (keys.length === 0) return;
 
     const listed = this.#withNode(seen);

@@ -3,12 +3,12 @@ import { SECOND } from '../common/duration.ts';
 import { InputError } from '../common/errors.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { byName, type Selection } from '../kube/list.ts';
-import { NODES, PODS, resourceName } from '../kube/paths.ts';
+import { NODES, PODS, RESOURCE_CLAIMS, resourceName } from '../kube/paths.ts';
 import { Reflector, type Store } from '../kube/reflector.ts';
 import { type Dialect, podGroupsOf, queuesOf } from '../model/dialect.ts';
 import type { SyncState } from '../tracker/state.ts';
 import type { Cache } from './cache.ts';
-import { eventsFor } from './events.ts';
+import { eventSelections } from './events.ts';
 import { type Filter, onlyName } from './filter.ts';
 
 /** How often a quiet watch is renewed, which shows that it has not stalled. */
@@ -18,7 +18,7 @@ const NODE_PAGE_SIZE = 50;
 
 export interface WatchesOptions extends Filter {
   readonly renewMs: number;
-  /** The observer has to read every dialect, and no Events. A person may do without all dialects but one. */
+  /** The observer has to read every dialect. A person may do without all dialects but one. */
   readonly isObserver?: boolean;
   readonly onStatus?: (reflector: Reflector) => void;
 }
@@ -29,7 +29,7 @@ function describe({ options, failure }: Reflector): string {
   return `${resourceName(options.resource)}: ${failure?.error.message ?? 'not listed yet'}`;
 }
 
-/** Keeps a cache up to date. Nodes, Queues and Events only add evidence, so it does without those that it cannot read. */
+/** Keeps a cache up to date. Nodes, claims, Queues and Events only add evidence, so it does without those that it cannot read. */
 export class Watches {
   readonly all: Reflector[] = [];
   readonly #pods: Reflector;
@@ -49,7 +49,7 @@ export class Watches {
         if (reflector.state === 'forbidden') store.retain(new Set());
         cache.listed = [{ dialects: dialects.filter(isListed), namespace, names }];
         cache.hasQueues = queues.length > 0 && queues.every(({ state }) => state === 'fresh');
-        cache.trustNodes(!hasFailed(nodes));
+        cache.nodes.trust(!hasFailed(nodes));
         cache.version++;
         options.onStatus?.(reflector);
       };
@@ -75,12 +75,15 @@ export class Watches {
         !isObserver,
       );
     this.#podGroups = new Map(dialects.map((dialect) => [dialect, followDialect(dialect)]));
-    const nodes = follow({ resource: NODES, pageSize: NODE_PAGE_SIZE }, cache.nodes, true);
+    const nodes = follow({ resource: NODES, pageSize: NODE_PAGE_SIZE }, cache.nodes.store, true);
     const queues = dialects
       .flatMap((dialect) => queuesOf(dialect) ?? [])
       .map((resource) => follow({ resource }, cache.queues, true));
-    const events = isObserver ? [] : [follow(eventsFor(options), cache.events.store, true)];
-    this.#evidence = [nodes, ...queues, ...events];
+    const events = eventSelections(namespace, isObserver).map((selection) =>
+      follow(selection, cache.events.newStore(), true),
+    );
+    const claims = follow({ resource: RESOURCE_CLAIMS, namespace }, cache.claims.store, true);
+    this.#evidence = [nodes, claims, ...queues, ...events];
   }
 
   /** Runs until `signal` is aborted. */

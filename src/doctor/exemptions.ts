@@ -1,7 +1,7 @@
 import { formatDuration } from '../common/duration.ts';
+import { matches } from '../common/patterns.ts';
 import { timestamp } from '../common/time.ts';
 import { type Exemption, exemptionsOf, hasEnded } from '../policy/exemptions.ts';
-import { matches } from '../policy/patterns.ts';
 import { BREAK_GLASS_GROUP, type Policy } from '../policy/policy.ts';
 import { ok, type Result, warning } from './result.ts';
 

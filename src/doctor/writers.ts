@@ -1,7 +1,7 @@
+import { matchesAny } from '../common/patterns.ts';
 import { printable } from '../common/printable.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { GuardedDialect } from '../model/dialect.ts';
-import { matchesAny } from '../policy/patterns.ts';
 import type { Policy } from '../policy/policy.ts';
 import { isSchedulerByDefault, type Writer, writerKind } from '../policy/writers.ts';
 import { writePathOf } from './dialects.ts';

@@ -4,6 +4,7 @@ import { isGuarded } from '../model/dialect.ts';
 import { isOverPhase, roleOf } from '../model/phase.ts';
 import { type PodGroup, quorumOf } from '../model/pod-group.ts';
 import { amountOf } from '../model/resources.ts';
+import { withEvictions } from './causes/evictions.ts';
 import type { DeletedSuccesses, Gang } from './gang.ts';
 import {
   countMembers,
@@ -118,7 +119,7 @@ const total = (successes: DeletedSuccesses) =>
 
 export function takeCensus(gang: Gang): Census {
   const { podGroup, evidence } = gang;
-  const members = gang.members.filter((member) => !isLeftover(podGroup, member));
+  const members = withEvictions(gang).filter((member) => !isLeftover(podGroup, member));
   const pods = members.filter((member) => !isGone(member));
   const live = pods.filter(isLive);
   const counted = members.filter(countsForQuorum);

@@ -1,7 +1,7 @@
-import type { Resources } from '../model/resources.ts';
+import { amountOf, type Resources } from '../model/resources.ts';
 
 /** Kubernetes calls a resource extended when its name has a domain, other than its own: `nvidia.com/gpu`. */
-export function isExtendedResource(name: string): boolean {
+function isExtendedResource(name: string): boolean {
   return name.includes('/') && !name.includes('kubernetes.io/');
 }
 
@@ -12,15 +12,34 @@ export function countedResources(resources: Resources, names: readonly string[])
   return Object.fromEntries(Object.entries(resources).filter(([name]) => isCounted(name)));
 }
 
-/** A whole GPU of any maker, such as `nvidia.com/gpu` or `amd.com/gpu`. */
-export function isGpu(resource: string): boolean {
-  return resource.endsWith('/gpu');
+/** Stands for the GPUs that a pod asks for in another way than by a number of them: by a claim, or as shares. */
+export const OTHER_GPUS = 'podgroup-guard.dev/gpu';
+
+/** Koordinator counts in percent. Its webhook replaces `gpu` by the other two, which describe the same GPUs. */
+function koordinatorGpus(resources: Resources): number {
+  const percent = (name: string) => amountOf(resources, `koordinator.sh/${name}`);
+  return (percent('gpu') + (percent('gpu-memory-ratio') || percent('gpu-core'))) / 100;
 }
 
+function isWholeGpu(name: string): boolean {
+  return (name.endsWith('/gpu') && name !== 'koordinator.sh/gpu') || name === 'volcano.sh/gpu-number';
+}
+
+/** Whole GPUs, of any maker and however they were asked for. Every figure in GPUs comes from here. */
 export function gpusIn(resources: Resources): number {
-  return Object.entries(resources).reduce((sum, [name, amount]) => sum + (isGpu(name) ? amount : 0), 0);
+  const whole = Object.entries(resources).reduce(
+    (sum, [name, amount]) => sum + (isWholeGpu(name) ? amount : 0),
+    0,
+  );
+  return Math.round((whole + koordinatorGpus(resources)) * 1000) / 1000;
 }
 
+/** These give the memory or the share of GPUs, and are no devices of their own. */
+const DESCRIBES_GPUS = /^(koordinator\.sh\/gpu|volcano\.sh\/v?gpu-)|\/gpu-?mem/;
+
+/** Such as TPUs and MIG slices. They keep their names. */
 export function otherDevicesIn(resources: Resources): [string, number][] {
-  return Object.entries(resources).filter(([name]) => isExtendedResource(name) && !isGpu(name));
+  return Object.entries(resources).filter(
+    ([name]) => isExtendedResource(name) && !isWholeGpu(name) && !DESCRIBES_GPUS.test(name),
+  );
 }

@@ -8,6 +8,7 @@ import { NO_RESOURCES, type Resources, subtractResources } from '../model/resour
 import { hasPhases, shortSince } from './census.ts';
 import { isLive, isUnplaced, type Member, requestsOfAll } from './member.ts';
 import { describeParts, describeStarvation, lacksMembers } from './quorum.ts';
+import { isFault } from './signals/signal.ts';
 import type { Facts } from './stage.ts';
 import { pendingReason } from './waiting/index.ts';
 import { closedQueue } from './waiting/scheduler.ts';
@@ -22,9 +23,15 @@ export const FINDING_TYPES = [
   'StuckInqueue',
   'NeverReconciled',
   'PodGroupMissing',
+  'MemberOnFaultyNode',
   'Flapping',
 ] as const;
 export type FindingType = (typeof FINDING_TYPES)[number];
+
+/** Flapping has a window of its own, and a warning of a fault has to come before the crash. */
+export function needsGrace(type: FindingType): boolean {
+  return type !== 'Flapping' && type !== 'MemberOnFaultyNode';
+}
 
 export interface Finding {
   readonly type: FindingType;
@@ -168,6 +175,22 @@ const CHECKS: Readonly<Record<Exclude<FindingType, 'Flapping'>, (facts: Facts) =
     if (podGroup.origin !== 'missing' || !live.some(awaitsScheduler)) return undefined;
     const message = withPendingReason('its pods are not being placed', facts);
     return { message, notBefore: [earliest(timesOf(live.filter(isUnplaced)))] };
+  },
+
+  MemberOnFaultyNode(facts) {
+    if (facts.stage !== 'Running') return undefined;
+    for (const { name, node = '', deviceFault } of runningOf(facts)) {
+      const fault = facts.evidence
+        .findNode?.(node)
+        ?.signals.find((signal) => isFault(signal) && signal.until === undefined);
+      const text = deviceFault ?? fault?.text;
+      if (text !== undefined)
+        return {
+          message: `pod ${printable(name)} runs on ${printable(node)}, which ${text}`,
+          notBefore: [fault?.since],
+        };
+    }
+    return undefined;
   },
 };
 

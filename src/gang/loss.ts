@@ -7,7 +7,8 @@ import { type PodGroupRef, podGroupKey } from '../model/ref.ts';
 import { type Resources, sumResources } from '../model/resources.ts';
 import { type Aftermath, aftermathOf } from './aftermath.ts';
 import { blame, firstLost, reasonPriority, stoppedAt } from './causes/blame.ts';
-import { type Cause, memberCause } from './causes/cause.ts';
+import type { Cause, Witness } from './causes/cause.ts';
+import { explainLoss, type Scene } from './causes/fault.ts';
 import { type Census, tallyOf } from './census.ts';
 import { countsForQuorum, hasEnded, isGone, isLost, type Member } from './member.ts';
 import { isSpecificReason } from './pod/termination.ts';
@@ -21,6 +22,8 @@ const TEARDOWN_MS = 5 * SECOND;
 /** Plain data, which the tracker keeps. */
 export interface Loss extends Aftermath {
   readonly cause: Cause;
+  /** Undefined for one that an earlier observer saw. */
+  readonly scene?: Scene;
   /** The `reasonPriority` of the cause. */
   readonly priority: number;
   /** The same for every observer. A node is lost as a whole, and one pod can crash many times. */
@@ -34,6 +37,8 @@ export interface Loss extends Aftermath {
   readonly requests: Resources;
   /** Whether pods were only deleted, as they are when a job ends, is suspended or is cancelled. */
   readonly isPlainDeletion: boolean;
+  /** Whether it is a restart in place that was never seen down. */
+  readonly wasOverWhenSeen?: boolean;
 }
 
 /** Goes back through the members' starts and stops until the gang has its quorum. Gives the stops of that second. */
@@ -87,6 +92,12 @@ function lostSpare({ members }: Census, lostAt: number): Member | undefined {
   return firstLost(specific.filter((member) => isJustBefore(stoppedAt(member))));
 }
 
+function asWitness(member: Member): Witness {
+  const { name, node, lostAt, exitCode, refusal, statedReason, lastWords, deviceFault } = member;
+  const termination = isLost(member) ? member.termination : undefined;
+  return { name, node, termination, lostAt, exitCode, refusal, statedReason, lastWords, deviceFault };
+}
+
 function describeLoss(census: Census, first: Member, brokeQuorum: boolean): Loss {
   const { podGroup, members, live, shortfall } = census;
   const lostAt = stoppedAt(first);
@@ -105,6 +116,8 @@ function describeLoss(census: Census, first: Member, brokeQuorum: boolean): Loss
     !aftermath.followsSuccess &&
     lost.every((each) => each.statedReason || isSpecificReason(each.termination));
 
+  const others = [...new Set([...lost, ...ran])].filter((member) => member !== blamed);
+  const scene: Scene = { at: lostAt, witnesses: [asWitness(blamed), ...others.map(asWitness)] };
   const firstChange = (some: readonly Member[]) => earliest(some.map(({ changedAt }) => changedAt)) ?? 0;
   // A gang starves only from when pods wait.
   const starvedAt = isOnlyStarved(shortfall)
@@ -112,7 +125,9 @@ function describeLoss(census: Census, first: Member, brokeQuorum: boolean): Loss
     : 0;
   return {
     ...aftermath,
-    cause: memberCause(blamed, lost),
+    cause: explainLoss(scene, census.evidence),
+    scene,
+    wasOverWhenSeen: first.isPastStop,
     priority: reasonPriority(blamed),
     id: idOf(podGroup, spare ?? first),
     lostAt,

@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { namesOf } from '../common/object-meta.ts';
+import { labelsOf, namesOf } from '../common/object-meta.ts';
 import { printable } from '../common/printable.ts';
-import { isRecord } from '../common/shape.ts';
 import { parseTime } from '../common/time.ts';
 import { metadataValue } from '../model/dialect.ts';
+import { amountOf, type Resources, readResources, resourceListSchema } from '../model/resources.ts';
 import { UNEXPLAINED } from '../model/vocabulary.ts';
-import { isLive, type Member } from './member.ts';
+import type { Member } from './member.ts';
+import type { Mark, MatchSignal, Signal } from './signals/signal.ts';
+import { SPOT_LABELS } from './signals/table.ts';
 
 export const NODE_REASON_ANNOTATION = 'podgroup-guard.dev/reason';
 
@@ -17,15 +19,42 @@ export interface Node {
   /** When `isReady` last changed. */
   readonly since: number | undefined;
   readonly isCordoned: boolean;
+  readonly isSpot: boolean;
   /** Why pods are evicted or deleted from it while it is cordoned, as its annotation states. */
   readonly reason: Member['statedReason'];
+  readonly allocatable: Resources;
+  readonly signals: readonly Signal[];
 }
 
 const text = z.string().nullish();
 
-const nodeSchema = z.object({
-  status: z.object({ conditions: z.array(z.object({ type: text, status: text, lastTransitionTime: text })) }),
-});
+const nodeSchema = z.compile(
+  z.object({
+    spec: z
+      .object({
+        unschedulable: z.boolean().nullish(),
+        taints: z.array(z.object({ key: z.string(), value: text, timeAdded: text })).nullish(),
+      })
+      .nullish(),
+    status: z
+      .object({
+        capacity: resourceListSchema,
+        allocatable: resourceListSchema,
+        conditions: z
+          .array(
+            z.object({
+              type: z.string(),
+              status: text,
+              reason: text,
+              message: text,
+              lastTransitionTime: text,
+            }),
+          )
+          .nullish(),
+      })
+      .nullish(),
+  }),
+);
 
 /** "Word" or "Word: free text". Other text is still a reason that somebody gave, so it is kept under "Stated". */
 function readReason(annotation: string | undefined): Node['reason'] {
@@ -37,57 +66,56 @@ function readReason(annotation: string | undefined): Node['reason'] {
   return { word: word ?? 'Stated', text: freeText ? printable(freeText, 512) : undefined };
 }
 
+/** A device plugin takes a broken GPU out of `allocatable`. While it restarts it takes out all, which is no fault. */
+function missingGpus(capacity: Resources, allocatable: Resources): Signal[] {
+  return Object.entries(capacity).flatMap(([name, count]) => {
+    const left = amountOf(allocatable, name);
+    if (!/^(nvidia|amd)\.com\/gpu$/.test(name) || left === 0 || left >= count) return [];
+    return { name, category: 'Hardware', text: `has only ${left} of its ${count} ${name} allocatable` };
+  });
+}
+
 /** It never fails: a Node that cannot be read is no evidence. */
-export function readNode(object: unknown): Node {
-  const ready = nodeSchema.safeParse(object).data?.status.conditions.find(({ type }) => type === 'Ready');
+export function readNode(object: unknown, matchSignal: MatchSignal): Node {
+  const { spec, status } = nodeSchema.safeParse(object).data ?? {};
+  const labels = labelsOf(object);
+  const conditions = (status?.conditions ?? []).map(
+    ({ type, status: value, reason, message, lastTransitionTime }): Mark => ({
+      kind: 'condition',
+      name: type,
+      value,
+      reason,
+      message,
+      since: parseTime(lastTransitionTime),
+    }),
+  );
+  const marks: Mark[] = [
+    ...conditions,
+    ...(spec?.taints ?? []).map(
+      ({ key, value, timeAdded }): Mark => ({ kind: 'taint', name: key, value, since: parseTime(timeAdded) }),
+    ),
+    ...Object.entries(labels).map(([name, value]): Mark => ({ kind: 'label', name, value })),
+  ];
+  const ready = conditions.find(({ name }) => name === 'Ready');
+  const isReady = ready && ready.value === 'True';
+  const isCordoned = spec?.unschedulable === true;
+  const allocatable = readResources(status?.allocatable);
+
+  const signals = [
+    ...marks.flatMap((mark) => matchSignal(mark) ?? []),
+    ...missingGpus(readResources(status?.capacity), allocatable),
+  ];
+  if (isReady === false)
+    signals.push({ name: 'dead', category: 'Dead', text: 'is not Ready', since: ready?.since });
+  if (isCordoned) signals.push({ name: 'cordon', category: 'Cordon', text: 'is cordoned' });
   return {
     name: namesOf(object).name,
-    isReady: ready && ready.status === 'True',
-    isCordoned: isRecord(object) && isRecord(object.spec) && object.spec.unschedulable === true,
-    since: parseTime(ready?.lastTransitionTime),
+    isReady,
+    since: ready?.since,
+    isCordoned,
+    isSpot: SPOT_LABELS.some(([name, value]) => labels[name] === value),
     reason: readReason(metadataValue(object, [{ in: 'annotations', key: NODE_REASON_ANNOTATION }])),
+    allocatable,
+    signals,
   };
-}
-
-function wasRemoved({ termination }: Member): boolean {
-  return termination === 'Evicted' || termination === 'Deleted';
-}
-
-function wentDownWith(member: Member, { isReady, since = 0 }: Node): boolean {
-  if (isReady !== false) return false;
-  if (isLive(member)) return true;
-  // Observers agree on the time, and so on the id, whichever of the two objects they saw first.
-  if (member.termination === 'NodeLost') return member.state === 'leaving' && since <= (member.lostAt ?? 0);
-  // A pod that has ended was stopped by a kubelet that still worked.
-  return member.state === 'leaving' && wasRemoved(member) && since <= (member.lostAt ?? member.since);
-}
-
-/** Some kubelets never set Ready again on their pods after a short outage. */
-function cameBackWith({ state, termination, isDeleted, since }: Member, node: Node): boolean {
-  const isCutOff = state === 'leaving' && termination === 'NodeLost' && !isDeleted;
-  return isCutOff && node.isReady === true && node.since !== undefined && node.since > since;
-}
-
-/** A reason that someone forgot to remove must not explain, and so silence, the evictions of a node that is in use. */
-export function withStatedReason(member: Member, node: Node | undefined): Member {
-  const reason = node?.isCordoned ? node.reason : undefined;
-  return reason && wasRemoved(member) ? { ...member, statedReason: reason } : member;
-}
-
-/** Adds what a member's Node tells of it. Gives the same object when that is nothing. */
-export function withNode(member: Member, node: Node | undefined): Member {
-  if (node === undefined) return member;
-  const changedAt = Math.max(node.since ?? member.since, member.createdAt ?? 0);
-  if (wentDownWith(member, node)) {
-    const lost = {
-      state: 'leaving',
-      termination: 'NodeLost',
-      lostAt: changedAt,
-      since: changedAt,
-      changedAt,
-    } as const;
-    return { ...member, ...lost, exitCode: undefined, waitingReason: undefined, statedReason: undefined };
-  }
-  if (!cameBackWith(member, node)) return withStatedReason(member, node);
-  return { ...member, state: 'running', termination: undefined, lostAt: undefined, changedAt };
 }

@@ -1,3 +1,4 @@
+import { lastEviction } from './causes/evictions.ts';
 import { type Census, tallyOf } from './census.ts';
 import type { RecordedCause } from './gang.ts';
 import { findLoss, isUnwanted, type Loss } from './loss.ts';
@@ -16,13 +17,14 @@ export interface Facts extends Census {
   readonly stage: Stage;
   /** Undefined for a gang that runs or has succeeded. */
   readonly loss: Loss | undefined;
-  /** The observer's record, unless the pods show that it is out of date. */
+  /** The observer's record or the scheduler's, unless the pods show that it is out of date. */
   readonly recordedCause: RecordedCause | undefined;
 }
 
-function currentRecord({ evidence, shortfall }: Census, outcome: Outcome, loss: Loss | undefined) {
-  const recorded = evidence.recordedCause;
-  if (recorded === undefined || (shortfall === undefined && outcome !== 'Failed')) return undefined;
+function currentRecord(census: Census, outcome: Outcome, loss: Loss | undefined) {
+  if (census.shortfall === undefined && outcome !== 'Failed') return undefined;
+  const recorded = census.evidence.recordedCause ?? (loss === undefined ? lastEviction(census) : undefined);
+  if (recorded === undefined) return undefined;
   // A disruption goes on, whatever else is lost, until the gang has had its quorum again.
   const isOutdated =
     loss !== undefined && loss.lostAt > recorded.at && (loss.brokeQuorum || !recorded.isDisruption);

@@ -1,5 +1,6 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { signalRuleSchema } from '../gang/signals/rule.ts';
 import { perGuardedDialect } from '../model/dialects/index.ts';
 import { MODES } from '../model/vocabulary.ts';
 import { policySchema } from '../policy/schema.ts';
@@ -111,6 +112,7 @@ const values = section({
     repair: toggle,
     countedResources: texts,
     recoveryTimeout: duration,
+    nodeSignals: z.array(signalRuleSchema),
     history: section({ installCrd: toggle, retention: duration, limit: count.min(1).max(100_000) }),
     ...workload,
   }),

@@ -16,8 +16,8 @@ export interface Disruption extends Omit<LogRecordOf<'disruption'>, 'kind' | 'do
 }
 
 function causeIn(account: Omit<Disruption, 'recovered' | 'downSeconds' | 'atLeast'>) {
-  const { cause, message, pod, node, exitCode, stated, revised } = account;
-  return { cause, message, pod, node, exitCode, stated, revised };
+  const { cause, message, pod, node, exitCode, stated, revised, category, suspectNode, evidence } = account;
+  return { cause, message, pod, node, exitCode, stated, revised, category, suspectNode, evidence };
 }
 
 /** `loggedAt` is when the line was written. A first line of 0.2.0 says no more of how long the gang was down. */
@@ -25,7 +25,14 @@ export function disruptionOf(record: DisruptionRecord, loggedAt: number): Disrup
   const { id, namespace, name, dialect, queue, owner, labels, requests } = record;
   const isOver = record.kind === 'recovery';
   return {
-    ...{ id, namespace, name, dialect, queue, owner, labels, requests },
+    id,
+    namespace,
+    name,
+    dialect,
+    queue,
+    owner,
+    labels,
+    requests,
     ...causeIn(record),
     at: record.kind === 'disruption' ? record.at : record.disruptedAt,
     recovered: isOver ? record.recovered : undefined,

@@ -40,6 +40,9 @@ export const causeFields = {
   exitCode: z.int().optional(),
   /** Whether a person gave the cause, in a write or on a node. */
   stated: z.boolean().optional(),
+  category: z.string().optional(),
+  suspectNode: z.string().optional(),
+  evidence: z.array(z.string()).optional(),
 };
 
 const disruptionFields = {

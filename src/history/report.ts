@@ -5,7 +5,7 @@ import { gpusIn } from '../gang/counted-resources.ts';
 import { gangKey } from '../model/ref.ts';
 import { type Resources, sumResources } from '../model/resources.ts';
 import type { Disruption } from './disruptions.ts';
-import { type Grouping, type NamespaceLabels, valueFor } from './grouping.ts';
+import { categoryOf, type Grouping, type NamespaceLabels, valueFor } from './grouping.ts';
 
 export interface DisruptionReport {
   readonly namespace: string;
@@ -19,6 +19,9 @@ export interface DisruptionReport {
   readonly pod: string | null;
   readonly node: string | null;
   readonly exitCode: number | null;
+  readonly category: string;
+  readonly suspectNode: string | null;
+  readonly evidence: readonly string[];
   /** Null while no end is known. */
   readonly recovered: boolean | null;
   readonly downSeconds: number;
@@ -42,6 +45,8 @@ export interface TotalsReport extends Totals {
   /** The values of `keys`, with commas between them. Null where none has one. */
   readonly key: string | null;
   readonly keys: Readonly<Record<string, string | null>>;
+  /** How many of its disruptions have each category. */
+  readonly categories: Readonly<Record<string, number>>;
 }
 
 /** Sums and products of fractions would otherwise show as 0.30000000000000004. */
@@ -69,6 +74,9 @@ export function disruptionReport(disruption: Disruption): DisruptionReport {
     pod: pod ?? null,
     node: node ?? null,
     exitCode: exitCode ?? null,
+    category: categoryOf(disruption),
+    suspectNode: disruption.suspectNode ?? null,
+    evidence: disruption.evidence ?? [],
     recovered: recovered ?? null,
     downSeconds: toMilliseconds(downSeconds),
     lostSeconds,
@@ -89,7 +97,7 @@ export function totalsOf(disruptions: readonly Disruption[]): Totals {
   };
 }
 
-/** Most disruptions first. By node, those that no node is known to have caused are left out. */
+/** Most disruptions first. By node, those that count against no node are left out. */
 export function totalsBy(
   groupings: readonly Grouping[],
   disruptions: readonly Disruption[],
@@ -104,7 +112,10 @@ export function totalsBy(
     .map((alike) => {
       const values = alike.slice(0, 1).flatMap(valuesOf);
       const keys = Object.fromEntries(groupings.map((grouping, index) => [grouping, values[index] ?? null]));
-      return { key: values.some(Boolean) ? values.join() : null, keys, ...totalsOf(alike) };
+      const categories = Object.fromEntries(
+        Array.from(groupBy(alike, categoryOf), ([name, { length }]) => [name, length]),
+      );
+      return { categories, key: values.some(Boolean) ? values.join() : null, keys, ...totalsOf(alike) };
     })
     .sort((a, b) => b.disruptions - a.disruptions || b.downSeconds - a.downSeconds);
 }

@@ -33,15 +33,36 @@ export async function isServed(cluster: Cluster, resource: Resource): Promise<bo
   return served?.resources.some(({ name }) => name === resource.plural) ?? false;
 }
 
+const groupSchema = z.object({ versions: z.array(z.object({ version: z.string() })) });
+
+/** The selection as this cluster can answer it. Undefined if it serves no version of the resource. */
+export async function resolveSelection(
+  cluster: Cluster,
+  selection: Selection,
+): Promise<Selection | undefined> {
+  const { otherVersions, ...resource } = selection.resource;
+  if (otherVersions === undefined) return selection;
+  const group = await cluster.call({ path: `/apis/${resource.apiGroup}` }, groupSchema).catch(unlessMissing);
+  for (const version of [resource.version, ...otherVersions]) {
+    const isListed = group?.versions.some((served) => served.version === version);
+    if (isListed && (await isServed(cluster, { ...resource, version })))
+      return { ...selection, resource: { ...resource, version } };
+  }
+  return undefined;
+}
+
 /**
  * Reads the objects a page at a time, so that a large list is never in memory at once. Gives the
  * list's resourceVersion, or undefined when the cluster has no such CRD.
  */
 export async function listEach(
   cluster: Cluster,
-  { resource, namespace, fieldSelector, labelSelector, pageSize = PAGE_SIZE }: Selection,
+  wanted: Selection,
   onObject: (object: unknown) => void,
 ): Promise<string | undefined> {
+  const selection = await resolveSelection(cluster, wanted);
+  if (selection === undefined) return undefined;
+  const { resource, namespace, fieldSelector, labelSelector, pageSize = PAGE_SIZE } = selection;
   let next: string | undefined;
   try {
     for (;;) {
@@ -69,8 +90,13 @@ export async function currentVersion(
   cluster: Cluster,
   { resource, namespace, fieldSelector }: Selection,
 ): Promise<string> {
-  // The field selector stays, because RBAC may allow only one name.
-  const call = { path: pathOf(resource, { namespace }), query: { limit: '1', fieldSelector }, maxRetries: 0 };
+  // RBAC may allow only one name. Any other selector could make the API server read every object to find one.
+  const name = fieldSelector?.startsWith('metadata.name=') ? fieldSelector : undefined;
+  const call = {
+    path: pathOf(resource, { namespace }),
+    query: { limit: '1', fieldSelector: name },
+    maxRetries: 0,
+  };
   return (await cluster.call(call, pageSchema)).metadata.resourceVersion;
 }
 

@@ -4,12 +4,20 @@ export interface Resource {
   readonly apiGroup: string;
   readonly version: string;
   readonly plural: string;
+  /** To try in turn where the cluster does not serve `version`. */
+  readonly otherVersions?: readonly string[];
 }
 
 export const PODS: Resource = { apiGroup: '', version: 'v1', plural: 'pods' };
 export const NAMESPACES: Resource = { apiGroup: '', version: 'v1', plural: 'namespaces' };
 export const NODES: Resource = { apiGroup: '', version: 'v1', plural: 'nodes' };
 export const EVENTS: Resource = { apiGroup: '', version: 'v1', plural: 'events' };
+export const RESOURCE_CLAIMS: Resource = {
+  apiGroup: 'resource.k8s.io',
+  version: 'v1',
+  otherVersions: ['v1beta2', 'v1beta1'],
+  plural: 'resourceclaims',
+};
 export const CONFIG_MAPS: Resource = { apiGroup: '', version: 'v1', plural: 'configmaps' };
 export const SECRETS: Resource = { apiGroup: '', version: 'v1', plural: 'secrets' };
 export const CRDS: Resource = {

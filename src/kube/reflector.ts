@@ -3,7 +3,7 @@ import { metadataText } from '../common/object-meta.ts';
 import { pause } from '../common/pause.ts';
 import { ApiError, hasCode, isTransient, isUnanswered } from './api-error.ts';
 import type { Cluster } from './cluster.ts';
-import { currentVersion, listEach, type Selection } from './list.ts';
+import { currentVersion, listEach, resolveSelection, type Selection } from './list.ts';
 import { watchOnce } from './watch.ts';
 
 /** How an object reached us. A watch shows every change, and a list only where things stand now. */
@@ -85,6 +85,10 @@ export class Reflector {
 
   readonly options: ReflectorOptions;
   readonly #cluster: Cluster;
+  /** As of the last list. */
+  #selection: Selection;
+  /** How often the resource has been found not to be installed. */
+  #absences = 0;
   /** Where the next watch starts. Undefined when a list is needed. */
   #resourceVersion: string | undefined;
   /** Failed calls since a watch last worked. A good list does not reset it, as the watch may fail again. */
@@ -101,6 +105,7 @@ export class Reflector {
   constructor(cluster: Cluster, options: ReflectorOptions) {
     this.#cluster = cluster;
     this.options = options;
+    this.#selection = options;
   }
 
   /** Whether the store holds what the API server does. A resource whose CRD is not installed is fresh, and empty. */
@@ -116,7 +121,7 @@ export class Reflector {
       try {
         if (resourceVersion === undefined) await this.#list(cluster);
         else await Promise.all([this.#watch(cluster, resourceVersion), pause(WATCH_INTERVAL_MS, signal)]);
-        if (!this.isServed) await pause(CRD_POLL_MS, signal);
+        if (!this.isServed) await pause(this.#pollMs(), signal);
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         if (error.code === 'cancelled') return;
@@ -126,14 +131,25 @@ export class Reflector {
     }
   }
 
+  /** Most clusters never get an optional resource, so it is asked for more and more rarely. */
+  #pollMs(): number {
+    return this.options.isOptional
+      ? Math.min(CRD_POLL_MS + this.#absences++ * SECOND, FORBIDDEN_POLL_MS)
+      : CRD_POLL_MS;
+  }
+
   async #list(cluster: Cluster): Promise<void> {
     const { store } = this.options;
     const source = this.hasListed ? 'relist' : 'first-list';
     const uids = new Set<string>();
-    this.#resourceVersion = await listEach(cluster, this.options, (object) => {
-      uids.add(metadataText(object, 'uid') ?? '');
-      store.put(object, source, this.lastSyncAt);
-    });
+    const selection = await resolveSelection(cluster, this.options);
+    this.#selection = selection ?? this.options;
+    this.#resourceVersion =
+      selection &&
+      (await listEach(cluster, selection, (object) => {
+        uids.add(metadataText(object, 'uid') ?? '');
+        store.put(object, source, this.lastSyncAt);
+      }));
     store.retain(uids);
     this.hasListed = true;
     this.#hadOutage = false;
@@ -157,7 +173,7 @@ export class Reflector {
     let latest = resourceVersion;
     await watchOnce(
       cluster,
-      { ...this.options, resourceVersion, timeoutSeconds, slackMs },
+      { ...this.#selection, resourceVersion, timeoutSeconds, slackMs },
       ({ type, object }) => {
         if (type === 'DELETED') store.remove(object, notBefore);
         else if (type !== 'BOOKMARK') store.put(object, 'watch', notBefore);
@@ -181,7 +197,7 @@ export class Reflector {
 
   /** Throws if the API server has not reached the version that we have seen. */
   async #checkVersion(cluster: Cluster, seen: string): Promise<void> {
-    const current = await currentVersion(cluster, this.options);
+    const current = await currentVersion(cluster, this.#selection);
     if (!isOlder(current, seen)) return;
     const message = `the resourceVersion went back from ${seen}: etcd was probably restored`;
     throw new ApiError('version-went-back', message);

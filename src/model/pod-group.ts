@@ -30,6 +30,8 @@ export interface PodGroup extends PodGroupRef {
   readonly writtenAt: number;
   /** The latest time at which the status is known to have changed. Unrelated writes do not move it. */
   readonly changedAt: number;
+  /** When its scheduler last placed it as a whole, if it says. */
+  readonly placedAt?: number;
   /** Whether its status came with its creation, as from a manifest or a backup, and not from its controller. */
   readonly hasInitialStatus: boolean;
   readonly isBeingDeleted: boolean;
@@ -124,6 +126,7 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     createdAt,
     writtenAt: latest([createdAt, ...phaseWriters.map(({ time }) => parseTime(time))]) ?? 0,
     changedAt: latest(changes) ?? 0,
+    placedAt: transitionTime(conditionOf(state.value.conditions, 'Scheduled')),
     // With no subresource, each write of the status raises the generation.
     hasInitialStatus:
       isGuarded(dialect) &&

@@ -17,7 +17,14 @@ function resourcesFrom(amounts: Iterable<readonly [string, number]>): Resources 
 
 /** A value that is no quantity is left out. */
 export function readResources(list: ResourceList): Resources {
-  return resourcesFrom(Object.entries(list ?? {}).map(([name, text]) => [name, parseQuantity(text) ?? 0]));
+  return resourcesFrom(
+    Object.entries(list ?? {}).map(([name, text]) => {
+      const amount = parseQuantity(text) ?? 0;
+      // Koordinator's spare capacity is CPU and memory by other names, and its CPU is in thousandths.
+      const [, plain] = /^kubernetes\.io\/(?:batch|mid)-(cpu|memory)$/.exec(name) ?? [];
+      return [plain ?? name, plain === 'cpu' ? amount / 1000 : amount];
+    }),
+  );
 }
 
 /** Volcano writes `minResources` as a quota's usage: `requests.cpu` beside `cpu`, with limits and pod counts. */

@@ -40,6 +40,18 @@ export const SHOWN_REASONS = [
 ] as const;
 export type ShownWord = (typeof SHOWN_REASONS)[number];
 
+/** Whose fault a disruption was. */
+export const CATEGORIES = [
+  'Hardware',
+  'Node',
+  'Spot',
+  'Maintenance',
+  'Preemption',
+  'Application',
+  'Unknown',
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
 /** Stamped on a step back that passed with no reason. It never counts as one. */
 export const UNEXPLAINED = 'Unexplained';
 

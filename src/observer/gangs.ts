@@ -6,6 +6,7 @@ import type { Clock } from '../common/clock.ts';
 import { earliest, wholeSeconds } from '../common/time.ts';
 import { assess } from '../gang/assess.ts';
 import type { Gang } from '../gang/gang.ts';
+import type { SignalRule } from '../gang/signals/rule.ts';
 import type { Source } from '../kube/reflector.ts';
 import type { Dialect } from '../model/dialect.ts';
 import { gangKey } from '../model/ref.ts';
@@ -33,6 +34,7 @@ interface Dependencies {
   readonly policy: () => Policy;
   readonly syncStateOf: (dialect: Dialect) => SyncState | undefined;
   readonly consume: RecordConsumer;
+  readonly signalRules?: readonly SignalRule[];
   /** Up to when an earlier observer saw the cluster. */
   readonly seenUntil?: () => number | undefined;
 }
@@ -52,6 +54,7 @@ export class Gangs {
     this.#settings = settings;
     this.cache = new Cache({
       clock: dependencies.clock,
+      signalRules: dependencies.signalRules,
       beforeChange: (key, change, source) => this.#beforeChange(key, change, source),
       onPodGroup: (key, stored, arrival) => this.#notePodGroup(key, stored, arrival),
     });

@@ -2,7 +2,7 @@
 import type { StoredPodGroup } from '../cache/gang.ts';
 import { SECOND } from '../common/duration.ts';
 import { isPlannedDrain } from '../gang/causes/cause.ts';
-import { countedResources } from '../gang/counted-resources.ts';
+import { countedResources, gpusIn } from '../gang/counted-resources.ts';
 import { resourceName } from '../kube/paths.ts';
 import type { Reflector } from '../kube/reflector.ts';
 import type { Dialect } from '../model/dialect.ts';
@@ -85,6 +85,14 @@ export function exposeGangGauges({
   countGangs('findings', typesOf);
   countGangs('planned_findings', (row) => (isDrained(row.state) ? typesOf(row) : []));
 
+  metrics.gauge('idle_gpus', (gauge) => {
+    gauge.reset();
+    for (const { state, findings } of freshRows()) {
+      const gpus = findings.reduce((sum, { idle }) => sum + gpusIn(idle), 0);
+      if (gpus > 0) gauge.inc({ queue: pools.queue.claim(state.findingsOf?.queue ?? '') }, gpus);
+    }
+  });
+
   metrics.gauge('idle_resources', (gauge) => {
     const holdings = freshRows().flatMap(({ state, findings }) => {
       const queue = state.findingsOf?.queue ?? '';
@@ -121,13 +129,14 @@ export function exposeWatchGauges(
     );
   metrics.gauge('watch_fresh', (gauge) => {
     gauge.reset();
-    for (const { options, isFresh } of exposed()) {
+    // Several watches may share a resource, and the worst one has the last word.
+    for (const { options, isFresh } of exposed().sort((a, b) => Number(b.isFresh) - Number(a.isFresh))) {
       gauge.set({ resource: resourceName(options.resource) }, Number(isFresh));
     }
   });
   metrics.gauge('watch_age_seconds', (gauge) => {
     gauge.reset();
-    for (const { options, lastSyncAt } of exposed()) {
+    for (const { options, lastSyncAt } of exposed().sort((a, b) => b.lastSyncAt - a.lastSyncAt)) {
       const ageMs = clock() - Math.max(lastSyncAt, startedAt);
       gauge.set({ resource: resourceName(options.resource) }, ageMs / SECOND);
     }

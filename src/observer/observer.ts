@@ -2,6 +2,7 @@ import { RENEW_MS, Watches } from '../cache/watches.ts';
 import type { Clock } from '../common/clock.ts';
 import { SECOND } from '../common/duration.ts';
 import { pause } from '../common/pause.ts';
+import type { SignalRule } from '../gang/signals/rule.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { RecordEvent } from '../kube/events.ts';
 import { resourceName } from '../kube/paths.ts';
@@ -13,7 +14,7 @@ import type { Logger } from '../telemetry/log.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import type { RecordConsumer } from '../tracker/record.ts';
 import type { Settings } from '../tracker/state.ts';
-import { countDisruptions, countQuorumLosses } from './consumers/disruption-metrics.ts';
+import { countCategories, countDisruptions, countQuorumLosses } from './consumers/disruption-metrics.ts';
 import { eventsFor } from './consumers/events.ts';
 import { logRecords } from './consumers/log.ts';
 import { Repairer } from './consumers/repair.ts';
@@ -27,6 +28,7 @@ import { HistoryStore, type StoreSettings } from './store/store.ts';
 
 export interface ObserverSettings extends Settings, StoreSettings {
   readonly repair?: boolean;
+  readonly nodeSignal?: readonly SignalRule[];
   readonly maxNamespaces: number;
 }
 
@@ -65,6 +67,7 @@ export function createObserver(dependencies: ObserverDependencies, settings: Obs
     logRecords(log, toWallTime),
     countTransitions(metrics, pools),
     countDisruptions(metrics, pools),
+    countCategories(metrics),
     countQuorumLosses(metrics, clock),
     countSuspectNodes(metrics, clock),
     (record) => eventsFor(record).forEach(recordEvent),
@@ -77,7 +80,10 @@ export function createObserver(dependencies: ObserverDependencies, settings: Obs
   // No gang is judged before the store has said which disruptions are open.
   const syncStateOf = (dialect: Dialect) => (store.isLoaded ? watches.syncStateOf(dialect) : undefined);
   const seenUntil = () => store.seenUntil;
-  const gangs = new Gangs({ clock: dependencies.clock, policy, syncStateOf, consume, seenUntil }, settings);
+  const gangs = new Gangs(
+    { clock: dependencies.clock, policy, syncStateOf, consume, seenUntil, signalRules: settings.nodeSignal },
+    settings,
+  );
   const freshDialects = () => DIALECTS.filter(syncStateOf);
   let hasLooked = false;
   function lookAtAll(): void {

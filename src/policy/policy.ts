@@ -1,7 +1,7 @@
 import { remember } from '../common/bounded.ts';
+import { matchesAny } from '../common/patterns.ts';
 import type { Edge } from '../model/phase-machine.ts';
 import { type GuardedName, type Mode, milder, type RuleId } from '../model/vocabulary.ts';
-import { matchesAny } from './patterns.ts';
 import type { TextPattern } from './text-pattern.ts';
 
 export type RuleSetting = Mode | 'disabled';

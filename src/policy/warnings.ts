@@ -1,3 +1,4 @@
+import { matches, matchesAny } from '../common/patterns.ts';
 import { quoted } from '../common/printable.ts';
 import { keyPath } from '../common/shape.ts';
 import type { GuardedDialect } from '../model/dialect.ts';
@@ -7,7 +8,6 @@ import type { Edge } from '../model/phase-machine.ts';
 import { isKeptForScheduler } from './edges.ts';
 import { nameOf } from './exemptions.ts';
 import type { KeyPath, Mistake } from './mistakes.ts';
-import { matches, matchesAny } from './patterns.ts';
 import { isForAnyone, MAX_NAMESPACE_LENGTH, type NamespacePolicy, type Policy } from './policy.ts';
 import { impersonate, isNamed, type NamedWriters } from './writers.ts';
 

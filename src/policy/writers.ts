@@ -1,7 +1,7 @@
+import { matches, matchesAny } from '../common/patterns.ts';
 import type { WriterKind } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { nameOf } from './exemptions.ts';
-import { matches, matchesAny } from './patterns.ts';
 import { DEFAULT_SCHEDULERS, type ExemptName, type Policy, policyForNamespace } from './policy.ts';
 
 export type Writer = Pick<PodGroupWrite, 'username' | 'userGroups' | 'lacksClusterRights'>;

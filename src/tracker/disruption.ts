@@ -1,5 +1,6 @@
 // Decides which lost quorums are disruptions, and reports those from their start to their end.
 import type { Assessment } from '../gang/assess.ts';
+import { explainLoss } from '../gang/causes/fault.ts';
 import { isUnwanted } from '../gang/loss.ts';
 import { isOverPhase } from '../model/phase.ts';
 import type { GangRecord } from './record.ts';
@@ -82,17 +83,29 @@ function giveUp(known: OpenDisruption, look: GangLook, isReported: boolean): Ope
   return quietMs >= RESTART_WAIT_MS && assessment.counts.leaving === 0 ? ended : open;
 }
 
+/** A node may speak up minutes after the loss, when the gang already runs again. */
+function withLatestSignals(open: OpenDisruption, { assessment }: GangLook): OpenDisruption {
+  const { loss, report } = open;
+  if (report?.isFinal) return { ...open, loss: { ...loss, cause: report.cause, scene: undefined } };
+  return loss.scene
+    ? { ...open, loss: { ...loss, cause: explainLoss(loss.scene, assessment.evidence) } }
+    : open;
+}
+
 export function advanceDisruptions(state: GangState, look: Look): Step {
   const { assessment, now } = look;
   if (assessment === undefined) return { state, records: [] };
   const gangLook = { ...look, assessment };
   const records: GangRecord[] = [];
   // A step back may be seen this long after the end of the loss that caused it, and then waits for its own evidence.
-  const isNeeded = ({ isClosed, end }: OpenDisruption) =>
-    !isClosed || state.pendingTransitions.length > 0 || now - (end?.at ?? now) <= 2 * MAX_LAG_MS;
+  const isNeeded = ({ isClosed, end, report }: OpenDisruption) =>
+    !isClosed ||
+    report?.isFinal === false ||
+    state.pendingTransitions.length > 0 ||
+    now - (end?.at ?? now) <= 2 * MAX_LAG_MS;
   const disruptions = state.disruptions.filter(isNeeded).map((known) => {
-    if (known.isClosed) return known;
-    const settled = settle(known, look);
+    if (known.isClosed && known.report?.isFinal !== false) return known;
+    const settled = settle(withLatestSignals(known, gangLook), look);
     const isReported =
       settled.report !== undefined || (settled.isSettled === true && isDisruption(settled, gangLook));
     const open = giveUp(settled, gangLook, isReported);

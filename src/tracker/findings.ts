@@ -1,6 +1,6 @@
 // Gives findings their grace period, and adds the one that needs a history.
 import { formatDuration } from '../common/duration.ts';
-import type { Finding } from '../gang/findings.ts';
+import { type Finding, needsGrace } from '../gang/findings.ts';
 import { gangKey } from '../model/ref.ts';
 import { NO_RESOURCES } from '../model/resources.ts';
 import type { GangRecord } from './record.ts';
@@ -21,8 +21,7 @@ function flapping(state: GangState, since: number, { now, settings }: Look): Fin
   return { type: 'Flapping', message, since, idle: NO_RESOURCES };
 }
 
-/** Flapping has a window of its own. */
-const graceOf = ({ type }: Finding, { grace }: Settings) => (type === 'Flapping' ? 0 : grace);
+const graceOf = ({ type }: Finding, { grace }: Settings) => (needsGrace(type) ? grace : 0);
 
 function advanceGrace(finding: TrackedFinding, { sync, now, settings }: Look): TrackedFinding {
   if (finding.isRaised) return finding;
@@ -31,7 +30,7 @@ function advanceGrace(finding: TrackedFinding, { sync, now, settings }: Look): T
   const graceSince =
     sync.since === finding.syncedSince ? finding.graceSince : Math.max(finding.graceSince, sync.since);
   // A watch that has been silent since the finding became true may have stalled, and be hiding its end.
-  const isConfirmed = sync.lastSyncAt >= graceSince || finding.type === 'Flapping';
+  const isConfirmed = sync.lastSyncAt >= graceSince || !needsGrace(finding.type);
   const isRaised = isConfirmed && now - graceSince >= graceOf(finding, settings);
   return { ...finding, graceSince, syncedSince: sync.since, isRaised };
 }

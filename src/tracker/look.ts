@@ -37,11 +37,12 @@ function afterEvent(
 ): RecordedCause | undefined {
   if (record.kind === 'recovery' && record.isRecovered) return undefined;
   if (record.kind !== 'quorum-lost' && record.kind !== 'transition') return known;
-  const { reason, message } = record.cause;
+  if (record.kind === 'quorum-lost' && record.isOver) return known;
+  const { reason, message, fault } = record.cause;
   if (record.kind === 'quorum-lost' || record.isDisruption)
-    return { reason, message, at, isDisruption: true };
+    return { reason, message, fault, at, isDisruption: true };
   if (known?.isDisruption) return known;
-  if (record.isWarning) return { reason, message, at, isDisruption: false };
+  if (record.isWarning) return { reason, message, fault, at, isDisruption: false };
   return roleOf(dialectNamed(record.gang.dialect), record.to) === 'running' ? undefined : known;
 }
 

@@ -90,12 +90,14 @@ interface RecordFields {
   revision: { readonly disruption: Disruption; readonly former: Cause };
   /** A gang has been down for `ms` more. */
   downtime: { readonly disruption: Disruption; readonly ms: number };
+  /** The same, once its category is final. */
+  categorised: { readonly disruption: Disruption; readonly ms: number; readonly isFirst: boolean };
   /** A disruption has ended, whether or not the quorum is back. */
   recovery: { readonly disruption: Disruption } & End;
   /** A disruption or a step back from the running phase that an operator may have to act on. */
   alarm: { readonly at: number; readonly cause: Cause };
   /** No transition tells this PodGroup's readers of a disruption: its phase stayed, or it replaces the one that was hit. */
-  'quorum-lost': { readonly cause: Cause };
+  'quorum-lost': { readonly id: string; readonly cause: Cause; readonly isOver: boolean };
   'successes-deleted': { readonly byTask: DeletedSuccesses };
   finding: FindingFields;
   'finding-cleared': { readonly type: FindingType };

@@ -3,6 +3,7 @@ import { earliest } from '../common/time.ts';
 import type { Assessment } from '../gang/assess.ts';
 import { priorityOfCause } from '../gang/causes/blame.ts';
 import { type Cause, NO_EVIDENCE } from '../gang/causes/cause.ts';
+import { REVISION_MS } from '../gang/causes/fault.ts';
 import { lastNeededMember, shortSince } from '../gang/census.ts';
 import type { Loss } from '../gang/loss.ts';
 import { countsForQuorum, requestsOfAll } from '../gang/member.ts';
@@ -80,11 +81,19 @@ export function adopt(state: GangState, stored: Disruption, look: GangLook, seen
       isRevised,
       accountedUntil: now,
       toldAt: now,
+      isFinal: now >= at + REVISION_MS,
+      categorisedMs: now - at - stored.unseenMs - gapMs,
       hasAlarmed: true,
       eventRecordedFor: gang.uid ?? '',
     },
   };
-  const recordedCause = { reason: cause.reason, message: cause.message, at: now, isDisruption: true };
+  const recordedCause = {
+    reason: cause.reason,
+    message: cause.message,
+    fault: cause.fault,
+    at: now,
+    isDisruption: true,
+  };
   return { state: { ...state, disruptions: [...state.disruptions, open], recordedCause }, records: [] };
 }
 

@@ -3,10 +3,11 @@ import { SECOND } from '../common/duration.ts';
 import type { Assessment } from '../gang/assess.ts';
 import { quorumMetAt } from '../gang/census.ts';
 import { gpusIn } from '../gang/counted-resources.ts';
+import type { Loss } from '../gang/loss.ts';
 import { countsForQuorum, requestsOfAll } from '../gang/member.ts';
 import { minimumOf } from '../model/pod-group.ts';
 import { type GangState, infoOf, type OpenDisruption, openDisruption, withSetback } from './state.ts';
-import { LOSS_SETTLE_MS, MAX_LAG_MS } from './timing.ts';
+import { LOSS_SETTLE_MS, MAX_LAG_MS, PEER_RESTART_MS } from './timing.ts';
 
 function withOpen(state: GangState, change: (open: OpenDisruption) => Partial<OpenDisruption>): GangState {
   const disruptions = state.disruptions.map((each) =>
@@ -40,8 +41,16 @@ function withLatestLoss(open: OpenDisruption, { loss }: Assessment): Partial<Ope
   const earlierBy = open.loss.lostAt - (loss?.lostAt ?? 0);
   if (loss === undefined || earlierBy < 0 || earlierBy > (open.isSettled ? 0 : LOSS_SETTLE_MS)) return {};
   if (!open.isSettled) return { loss, at: Math.min(open.at, loss.changedAt) };
-  const { cause, priority } = loss.priority < open.loss.priority ? loss : open.loss;
-  return { loss: { ...loss, cause, priority, id: open.loss.id, requests: open.loss.requests } };
+  const { id, requests, cause, priority, scene } = open.loss;
+  // An earlier observer's cause stands, unless a node has been found at fault since.
+  const isBetter =
+    loss.priority < priority || (scene === undefined && loss.cause.fault?.suspectNode !== undefined);
+  if (isBetter) return { loss: { ...loss, id, requests } };
+  const isSameFirst =
+    scene !== undefined &&
+    loss.scene?.witnesses[0].name === scene.witnesses[0].name &&
+    loss.priority === priority;
+  return { loss: { ...loss, id, requests, cause, priority, scene: isSameFirst ? loss.scene : scene } };
 }
 
 function recover(state: GangState, assessment: Assessment, now: number): GangState {
@@ -50,6 +59,17 @@ function recover(state: GangState, assessment: Assessment, now: number): GangSta
   return withOpen(state, ({ at }) => ({
     end: { at: metAt < at - SECOND ? now : Math.max(metAt, at), isRecovered: true },
   }));
+}
+
+/** When a gang restarts in place, each of its pods reports that by itself, once it is over. */
+function isPartOfRestart(
+  { wasOverWhenSeen, lostAt, cause }: Loss,
+  previous: OpenDisruption | undefined,
+): boolean {
+  if (!wasOverWhenSeen || previous?.end === undefined) return false;
+  return (
+    lostAt <= previous.end.at + PEER_RESTART_MS && previous.loss.cause.member?.name !== cause.member?.name
+  );
 }
 
 function followQuorum(state: GangState, assessment: Assessment, isResized: boolean, now: number): GangState {
@@ -68,6 +88,7 @@ function followQuorum(state: GangState, assessment: Assessment, isResized: boole
     return state;
   // Nor does a loss that it has outlived. Those of Nodes come on another watch, and may be a little behind.
   if (loss.changedAt < last.runningSince - MAX_LAG_MS) return state;
+  if (isPartOfRestart(loss, disruptions.at(-1))) return state;
   const at = Math.max(loss.changedAt, last.runningSince);
   return {
     ...state,

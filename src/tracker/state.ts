@@ -57,6 +57,10 @@ export interface Report {
   readonly accountedUntil: number;
   /** When it was last said to go on. */
   readonly toldAt: number;
+  /** Whether the cause can no longer be revised. */
+  readonly isFinal: boolean;
+  /** The time down that has been counted under its category. */
+  readonly categorisedMs?: number;
   readonly hasAlarmed?: boolean;
   /** The uid of the last PodGroup that has an Event with the cause. */
   readonly eventRecordedFor?: string;
@@ -83,7 +87,7 @@ export interface OpenDisruption {
   /** Whether it came to look so during a gap in a watch. */
   readonly isOverUnseen?: boolean;
   readonly end?: End;
-  /** Whether all has been said about it. It is then kept only to explain a step back that arrives late. */
+  /** Whether its end has been reported. It is then kept for late signals, and to explain a step back that arrives late. */
   readonly isClosed?: boolean;
 }
 

@@ -14,6 +14,8 @@ export const STALE_WAIT_MS = MINUTE;
 export const REPLACEMENT_WAIT_MS = 15 * SECOND;
 /** A deleted PodGroup may be made again until this long after its last pod has gone. */
 export const RESTART_WAIT_MS = MINUTE;
+/** A member's peers restart within this time of it. */
+export const PEER_RESTART_MS = 30 * SECOND;
 /** How long a lost member can explain a step back. */
 export const EVIDENCE_MS = 10 * MINUTE;
 /** How often the time that a gang is down is added to the metrics. */

@@ -38,7 +38,7 @@ function nodeOfPod(index) {
   return Math.floor(index / block) * MEMBERS + (index % MEMBERS);
 }
 
-/** About 14 kB, as a GPU node is with its labels and the kubelet's list of 50 images. */
+/** About 18 kB, as a GPU node is with its labels, 30 conditions and the kubelet's list of 50 images. */
 function storedNode(index) {
   const name = `node-${index}`;
   const labels = Object.fromEntries(
@@ -51,7 +51,13 @@ function storedNode(index) {
     pods: '110',
     'nvidia.com/gpu': '10',
   };
-  const conditions = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'Ready'].map((type) => ({
+  const conditions = [
+    ...range(0, 26).map((number) => `GpuCheck${number}Watch`),
+    'MemoryPressure',
+    'DiskPressure',
+    'PIDPressure',
+    'Ready',
+  ].map((type) => ({
     type,
     status: type === 'Ready' ? 'True' : 'False',
     reason: `Kubelet${type}`,
@@ -71,7 +77,7 @@ function storedNode(index) {
 }
 
 /** About 4 kB, as a running training pod is. */
-function storedPod(index, restartCount = 0) {
+function storedPod(index, revision = 0) {
   const group = nameOf(Math.floor(index / MEMBERS));
   const conditions = ['Initialized', 'Ready', 'ContainersReady', 'PodScheduled'].map((type) => ({
     type,
@@ -82,9 +88,9 @@ function storedPod(index, restartCount = 0) {
     {
       name: 'main',
       image: 'x',
-      imageID: 'x',
+      imageID: `x${revision}`,
       ready: true,
-      restartCount,
+      restartCount: 0,
       state: { running: { startedAt: TIME } },
     },
   ];

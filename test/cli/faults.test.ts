@@ -256,8 +256,11 @@ describe('one line names the cause', () => {
     const server = `https://127.0.0.1:${await freePort()}`;
     const observer = await startObserver('/dev/null', `--server=${server}`);
     const cause = `cannot reach ${server}: connection refused`;
-    // Pods, Nodes, Queues, and the PodGroups of each dialect.
-    await expect.poll(() => observer.logs().slice(1)).toMatchObject(Array(6).fill({ level: 'error', cause }));
+    const resources = () => observer.logs().map(({ resource }) => resource);
+    await expect
+      .poll(resources)
+      .toEqual(expect.arrayContaining(['pods', 'nodes', 'podgroups.scheduling.volcano.sh']));
+    for (const line of observer.logs().slice(1)) expect(line).toMatchObject({ level: 'error', cause });
     expect(await observer.get('/readyz')).toMatchObject({ status: 503, text: `pods: ${cause}\n` });
   });
 

@@ -34,6 +34,9 @@ test('the JSON joins a disruption and its recovery across files, one of them gzi
   expect(stderr).toContain('The log reaches back to 2026-01-05T00:00:00Z');
   expect(JSON.parse(stdout)).toHaveLength(3);
   expect(JSON.parse(stdout)[1]).toEqual({
+    category: 'Unknown',
+    suspectNode: null,
+    evidence: [],
     namespace: 'ml',
     name: 'train',
     dialect: 'volcano',
@@ -55,8 +58,8 @@ test('the JSON joins a disruption and its recovery across files, one of them gzi
 
 test('--by node leads with the node that broke the most', async () => {
   const { stdout } = await history(NIGHT, '--by=node');
-  expect(stdout).toMatch(/NODE +DISRUPTIONS.*\ngpu-7 +2 +2 +38 min +72 GPU-hours\ngpu-2 /);
-  expect(stdout).toContain('4 disruptions of 2 gangs, 44 min down, 123 GPU-hours lost (1 on no known node)');
+  expect(stdout).toMatch(/NODE +DISRUPTIONS.*\ngpu-7 +2 +2 +38 min +72 GPU-hours +Unknown=2\ngpu-2 /);
+  expect(stdout).toContain('4 disruptions of 2 gangs, 44 min down, 123 GPU-hours lost (1 against no node)');
 });
 
 test('a quiet log is told from one that is gone', async () => {

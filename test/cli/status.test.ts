@@ -202,7 +202,7 @@ describe("kubectl's habits", () => {
     const items = gang('big', nodes, { minMember: 512 });
     items.at(-1).status = POD.exited(137);
     const { stdout } = await status(list(...items), 'big');
-    expect(stdout.split('\n').length).toBeLessThanOrEqual(25);
+    expect(stdout.split('\n').length).toBeLessThanOrEqual(26);
     expect(stdout).toMatch(/^MEMBER .*\nbig-511 +failed +n511 +NonZeroExit +137\nbig-0 +waiting/m);
     expect(stdout).toContain('93 waiting (Unschedulable), 411 running');
     expect(stdout).toMatch(/^Requests: +4088 GPUs, 3288 GPUs allocated$/m);

@@ -104,6 +104,7 @@ const FIRING = [
   ],
   ['OffSwitchIgnored', 'a bad value', { [ours('off_switch_error')]: rose(1) }],
   ['GangDown', 'a large gang, across a restart of the observer', observerRestart(downGang, 512)],
+  ['MemberOnFaultyNode', 'one gang', { [finding('MemberOnFaultyNode')]: born(1) }],
   ['SuspectNode', 'three gangs', { [suspect]: born(3) }],
   [
     'PartialGang',

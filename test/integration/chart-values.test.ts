@@ -95,7 +95,7 @@ describe.concurrent('names', () => {
       gangGuard: { maxMode: 'warn', imagePullSecrets: [{ name: 'b' }], webhook: { nodeSelector: null } },
     };
     const objects = await render(values, version, parent);
-    expect(objects.map((object) => object.metadata.name).join(' ')).toMatch(/^[a-z -]+$/);
+    expect(objects.map((object) => object.metadata.name).join(' ')).toMatch(/^[a-z. -]+$/);
     expect(podSpec(objects, `${RELEASE}-gangguard`)).toMatchObject({
       imagePullSecrets: [{ name: 'b' }, { name: 'a' }],
       containers: [

@@ -33,6 +33,9 @@ const ofKind = (objects, wanted) => objects.filter(({ kind }) => kind === wanted
 let renderedDefaults;
 const defaultObjects = () => (renderedDefaults ??= render());
 
+const policyIn = (objects) =>
+  ofKind(objects, 'ConfigMap').find(({ data }) => data?.['policy.yaml']).data['policy.yaml'];
+
 describe.concurrent('rendering', () => {
   test.for(['helm3', 'helm4'])('%s lints it, and gives the same objects each time', async (version) => {
     expect(await helm(['lint', '--strict', CHART], version)).toContain('0 chart(s) failed');
@@ -41,7 +44,7 @@ describe.concurrent('rendering', () => {
 
   test('the defaults are the default policy, this version, an empty Secret and no caBundle', async () => {
     const objects = await defaultObjects();
-    expect(parsePolicy(ofKind(objects, 'ConfigMap')[0].data['policy.yaml'], 'chart')).toEqual(DEFAULT_POLICY);
+    expect(parsePolicy(policyIn(objects), 'chart')).toEqual(DEFAULT_POLICY);
     expect(parse(readFileSync(join(CHART, 'Chart.yaml'), 'utf8'))).toMatchObject({
       version: VERSION,
       appVersion: VERSION,
@@ -100,9 +103,7 @@ describe.concurrent('rendering', () => {
       objects.filter(({ kind }) => /WebhookConfiguration|ClusterRole/.test(kind));
     for (const version of ['helm3', 'helm4']) {
       const objects = await render({ policy }, version);
-      expect(parsePolicy(ofKind(objects, 'ConfigMap')[0].data['policy.yaml'], 'chart')).toEqual(
-        DEFAULT_POLICY,
-      );
+      expect(parsePolicy(policyIn(objects), 'chart')).toEqual(DEFAULT_POLICY);
       expect(new Set(decidedByPolicy(objects))).toEqual(new Set(decidedByPolicy(await defaultObjects())));
     }
   });

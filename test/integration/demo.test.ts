@@ -11,7 +11,7 @@ test('the demo shows the denial, the metric and the history of a lost node, hand
     /\(Forbidden\).*\[reason-required\].* patched\n.*rejected_transitions_total\{.*\} 1\n/s,
   );
   expect(demo.stdout).toMatch(
-    /Disrupted \(NodeLost\): pod pretrain-3 on gpu-3.*Recovered after .*\n1 disruption, \d+ s down, [\d.]+ GPU-hours lost\n/s,
+    /Disrupted \(NodeLost, Node\): pod pretrain-3 on gpu-3.*Recovered after .*\n1 disruption, \d+ s down, [\d.]+ GPU-hours lost\n/s,
   );
   expect(
     await output(kubectl, ['get', resource, 'train', `--cache-dir=${kubeconfig}.cache`], {

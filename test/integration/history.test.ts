@@ -7,7 +7,7 @@ import { startObserver } from '../support/guard.ts';
 import { NAMESPACE, RELEASE, render } from '../support/helm.ts';
 import { saved } from '../support/paths.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
-import { createPod, POD } from '../support/pods.ts';
+import { createPod, node, POD } from '../support/pods.ts';
 import { until } from '../support/processes.ts';
 import { startRelay } from '../support/relay.ts';
 import { running } from '../support/writes.ts';
@@ -83,6 +83,37 @@ describe.concurrent('the observer', () => {
       await next.process.stop();
     },
   );
+
+  test('revises the object and the Event of a disruption when a node speaks up late, and remembers that', async ({
+    expect,
+  }) => {
+    const rule = JSON.stringify({ category: 'Hardware', condition: 'OurOwnBurnInFailed' });
+    const observer = await observerOf('late', { args: [`--node-signal=${rule}`] });
+    const group = await createGroup({ namespace: 'late', status: running() });
+    await plane.must('POST', '/api/v1/nodes', node({ name: 'gpu-5' }));
+    await createPod(plane, group, POD.running, { node: 'gpu-5' });
+    const peer = await createPod(plane, group, POD.running, { node: 'gpu-6' });
+    await expect.poll(() => observer.logs().filter(({ to }) => to === 'Running')).toHaveLength(1);
+    await peer.set(POD.exited(1));
+    await expect.poll(() => storedIn('late')).toMatchObject([{ status: { category: 'Application' } }]);
+
+    const mark = (status) =>
+      plane.must('PATCH', '/api/v1/nodes/gpu-5/status', {
+        status: { conditions: [{ type: 'OurOwnBurnInFailed', status }] },
+      });
+    await mark('True');
+    await mark('False');
+    const fault = { category: 'Hardware', suspectNode: 'gpu-5' };
+    await expect.poll(() => storedIn('late')).toMatchObject([{ status: fault }]);
+    const statusOf = async () =>
+      JSON.parse((await command('admin', 'status', '-n', 'late', '-ojson')).stdout);
+    await expect.poll(statusOf).toMatchObject([fault]);
+    expect((await command('admin', 'history', '-n', 'late', '--by=node')).stdout).toMatch(
+      /\ngpu-5 .* Hardware=1\n/,
+    );
+    expect((await plane.must('GET', '/api/v1/nodes/gpu-5')).spec.unschedulable).toBeUndefined();
+    await observer.process.stop();
+  });
 
   test('keeps to its limit, and reports on while the API server refuses its writes', async ({ expect }) => {
     const relay = await startRelay(plane);

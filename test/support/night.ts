@@ -20,7 +20,7 @@ export function scriptedCluster(dialect) {
   let serial = 0;
   const time = () => timestamp(cluster.now);
   const storeOf = ({ kind }, { pods, podGroups, cache }) =>
-    ({ Pod: pods, Node: cache.nodes })[kind] ?? podGroups;
+    ({ Pod: pods, Node: cache.nodes.store })[kind] ?? podGroups;
   const writtenNow = (fieldsV1) => [{ manager: 'controller', subresource: 'status', time: time(), fieldsV1 }];
 
   function put(object) {

@@ -84,7 +84,7 @@ export function scriptedObserver({
       cache.pods.put(podObject(uid, status, options), source, notBefore);
     },
     deletePod: (uid, status, options) => cache.pods.remove(podObject(uid, status, options)),
-    setNode: (options) => cache.nodes.put(node(options), 'watch'),
+    setNode: (options) => cache.nodes.store.put(node(options), 'watch'),
     pass(ms = 2 * SECOND) {
       for (const end = script.now + ms; script.now < end; ) {
         script.now += TICK_MS;

@@ -73,13 +73,21 @@ export function node({
   since,
   reason,
   isCordoned = reason !== undefined,
+  labels,
+  taints,
+  conditions = [],
+  status,
 } = {}) {
+  const readiness = conditions.some(({ type }) => type === 'Ready') ? [] : [{ type: 'Ready', status: ready }];
   return {
     apiVersion: 'v1',
     kind: 'Node',
-    metadata: { name, annotations: reason && { 'podgroup-guard.dev/reason': reason } },
-    spec: { unschedulable: isCordoned },
-    status: { conditions: [{ type: 'Ready', status: ready, lastTransitionTime: since }] },
+    metadata: { name, labels, annotations: reason && { 'podgroup-guard.dev/reason': reason } },
+    spec: { unschedulable: isCordoned, taints },
+    status: {
+      ...status,
+      conditions: [...readiness, ...conditions].map((each) => ({ lastTransitionTime: since, ...each })),
+    },
   };
 }
 

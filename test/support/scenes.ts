@@ -23,6 +23,31 @@ export function gang({ pods = [], dialect = 'volcano', name = 'train', ...more }
   return [podGroup({ dialect, name, ...more }), ...members];
 }
 
+let eventSerial = 0;
+
+/** By default it is about the PodGroup ml/train. */
+export function event({
+  kind = 'PodGroup',
+  name = 'train',
+  uid,
+  type = 'Warning',
+  time = ago(1),
+  annotations,
+  ...fields
+}) {
+  const namespace = kind === 'Node' ? undefined : 'ml';
+  const metadata = { name: `${name}.${eventSerial++}`, namespace, annotations };
+  return {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata,
+    involvedObject: { kind, namespace, name, uid },
+    type,
+    lastTimestamp: time,
+    ...fields,
+  };
+}
+
 /** What `status -f FILE -o json` gives, without starting a process. */
 export async function reportsOnFile(file, grace = 0, drainedNodes) {
   const cache = new Cache({ clock: { now: () => NOW, toWallTime: (time) => time } });

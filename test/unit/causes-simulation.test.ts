@@ -1,6 +1,7 @@
 // GANGS=5000 runs it larger, and prints the tally. SEED gives other gangs.
 import { expect, test } from 'vitest';
 import { SECOND } from '../../src/common/duration.ts';
+import { simulateFault } from '../support/simulation/faults.ts';
 import { simulateLife } from '../support/simulation/life.ts';
 import { observeLife } from '../support/simulation/watches.ts';
 import { seededRandom } from '../support/simulation/world.ts';
@@ -50,6 +51,27 @@ test(
     expect(total).toBeGreaterThan(3 * GANGS);
     expect((tally.wrong + tally.missed + tally.invented) / total).toBeLessThanOrEqual(0.01);
     expect(tally.unexplained / total).toBeLessThanOrEqual(0.03);
+  },
+  200 * GANGS,
+);
+
+test(
+  `of ${GANGS} disruptions with late signals, at most 1% have the wrong category, and 0.1% a healthy suspect`,
+  () => {
+    const random = seededRandom(SEED);
+    const tally = { wrongCategory: 0, healthySuspect: 0, notOneDisruption: 0 };
+    for (let gang = 0; gang < GANGS; gang++) {
+      const { world, category, node } = simulateFault(random);
+      const lines = observeLife(world, random).logged('disruption');
+      const { category: given, suspectNode } = lines.at(-1) ?? {};
+      tally.wrongCategory += Number(given !== category);
+      tally.healthySuspect += Number(suspectNode !== undefined && suspectNode !== node);
+      tally.notOneDisruption += Number(new Set(lines.map(({ id }) => id)).size !== 1);
+    }
+    if (process.env.GANGS) console.log(tally);
+    expect(tally.wrongCategory / GANGS).toBeLessThanOrEqual(0.01);
+    expect(tally.healthySuspect / GANGS).toBeLessThanOrEqual(0.001);
+    expect(tally.notOneDisruption / GANGS).toBeLessThanOrEqual(0.01);
   },
   200 * GANGS,
 );

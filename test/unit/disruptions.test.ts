@@ -434,13 +434,15 @@ test('a drain with a reason leaves a planned finding, whose GPUs are idle, and n
   });
 });
 
-test('a node is suspect from the second gang that it breaks, for a day, and not for drains or preemption', async () => {
+test("a node is suspect from the second gang that it breaks, for a day, and not for drains, preemption or a job's own faults", async () => {
   const gang = cluster({ settings: { recoveryTimeout: MINUTE } });
   const preempted = { ...POD.running, ...disrupted('PreemptionByScheduler') };
   const underPressure = { phase: 'Failed', reason: 'Evicted' };
+  gang.setNode({ name: 'bad', conditions: [{ type: 'DiskPressure', status: 'True' }] });
   const losses = {
-    bad: [OOM_KILLED, POD.cutOff(), underPressure],
-    once: [OOM_KILLED],
+    bad: [POD.cutOff(), POD.cutOff(), underPressure],
+    once: [POD.cutOff()],
+    innocent: [OOM_KILLED, POD.exited(1)],
     busy: [EVICTED, preempted, EVICTED],
   };
   for (const [node, statuses] of Object.entries(losses)) {
@@ -454,7 +456,7 @@ test('a node is suspect from the second gang that it breaks, for a day, and not 
       }
     }
   }
-  expect(gang.records('disruption')).toHaveLength(14);
+  expect(gang.records('disruption')).toHaveLength(18);
   expect(await gang.metric('suspect_node_gangs', 'node')).toEqual({ bad: 3 });
   gang.now += 24 * 60 * MINUTE;
   expect(await gang.metric('suspect_node_gangs', 'node')).toEqual({});

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { laterMember, readMember } from '../../src/gang/member.ts';
-import { readNode, withNode } from '../../src/gang/node.ts';
+import { readNode } from '../../src/gang/node.ts';
+import { withNode } from '../../src/gang/on-node.ts';
+import { laterMember, readMember } from '../../src/gang/read-member.ts';
 import { disrupted, node, POD, pod } from '../support/pods.ts';
 import { ago } from '../support/scenes.ts';
 
@@ -140,7 +141,11 @@ describe('a later event', () => {
 
 describe('a Node', () => {
   const evicted = read(marked(POD.running, 'EvictionByEvictionAPI', 3), deleted(3));
-  const on = (member, options) => withNode(member, readNode(node(options)));
+  const on = (member, options) =>
+    withNode(
+      member,
+      readNode(node(options), () => undefined),
+    );
 
   test.for([
     ['that is down takes a running pod', read(POD.running), { ready: 'Unknown', since: ago(1) }, 'NodeLost'],

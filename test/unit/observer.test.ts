@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readEvent } from '../../src/cache/events.ts';
+import { recordedIn } from '../../src/cache/recorded.ts';
 import { MINUTE, SECOND } from '../../src/common/duration.ts';
 import { isGone } from '../../src/gang/member.ts';
 import { countQuorumLosses } from '../../src/observer/consumers/disruption-metrics.ts';
@@ -169,12 +169,7 @@ describe('a transition', () => {
       .flatMap(eventsFor)
       .filter(({ type }) => type === 'Warning');
     expect(new Set(warnings.map(({ subject, message }) => subject ?? message)).size).toBe(3);
-    expect(
-      warnings.map(
-        ({ annotations }) =>
-          readEvent({ metadata: { annotations }, involvedObject: { kind: 'PodGroup' } }).cause,
-      ),
-    ).toMatchObject(
+    expect(warnings.map((event) => recordedIn([event]).recordedCause)).toMatchObject(
       nodes.map((node) => ({ reason: 'Preempted', message: `pod a on ${node} was preempted` })),
     );
   });
@@ -463,7 +458,7 @@ test('a change of a Node costs only the gangs on it, and a heartbeat none', () =
   expect(script.visits).toBe(1);
   expect(script.members('gang-7')).toMatchObject([{ termination: 'NodeLost' }]);
 
-  script.cache.trustNodes(false);
+  script.cache.nodes.trust(false);
   script.pass();
   expect(script.members('gang-7')).toMatchObject([{ state: 'running' }]);
 });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { causeAnnotations } from '../../src/cache/events.ts';
+import { causeAnnotations } from '../../src/cache/recorded.ts';
 import { MINUTE } from '../../src/common/duration.ts';
-import { readMember } from '../../src/gang/member.ts';
+import { readMember } from '../../src/gang/read-member.ts';
 import { SHARED } from '../support/paths.ts';
 import { disrupted, node, POD, pod } from '../support/pods.ts';
 import { ago, gang, reportsOnFile, reportsOnObjects, summary } from '../support/scenes.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { matches } from '../../src/common/patterns.ts';
 import { RULE_IDS } from '../../src/model/vocabulary.ts';
-import { matches } from '../../src/policy/patterns.ts';
 import { capMode } from '../../src/policy/policy.ts';
 import { RULES } from '../../src/policy/rules/index.ts';
 import { anyMove } from '../support/arbitraries.ts';

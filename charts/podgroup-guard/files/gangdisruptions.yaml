@@ -113,6 +113,14 @@ versions:
                 minimum: -9007199254740991
               stated:
                 type: boolean
+              category:
+                type: string
+              suspectNode:
+                type: string
+              evidence:
+                type: array
+                items:
+                  type: string
               revised:
                 type: boolean
               recovered:

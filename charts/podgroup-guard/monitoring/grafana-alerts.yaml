@@ -684,6 +684,44 @@ groups:
               type: math
               datasource: {type: __expr__, uid: __expr__}
               expression: is_number($A) || is_nan($A) || is_inf($A)
+      - uid: podgroupmemberonfaultynode
+        title: PodGroupMemberOnFaultyNode
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          description: 'It may crash or hang soon. Run: podgroup-guard status {{ if eq $labels.resource_namespace
+            "_other" }}-A{{ else }}-n {{ $labels.resource_namespace }}{{ end }}'
+          runbook_url: https://example.com/podgroup-guard/docs/runbook.md#podgroupmemberonfaultynode
+          summary: A {{ $labels.dialect }} gang in {{ $labels.resource_namespace }} runs on
+            a node that reports a fault
+        condition: B
+        data:
+          - refId: A
+            datasourceUid: "prometheus"
+            relativeTimeRange: {from: 600, to: 0}
+            model:
+              refId: A
+              instant: true
+              range: false
+              expr: |-
+                max by (dialect, type, resource_namespace) (sum by (dialect, type, resource_namespace, instance) (
+                  podgroup_guard_findings{type=~"MemberOnFaultyNode"}
+                  or (
+                    last_over_time(podgroup_guard_findings{type=~"MemberOnFaultyNode"}[10m])
+                    unless on () min by (instance) (podgroup_guard_watch_fresh * min_over_time(podgroup_guard_watch_fresh[1m])) == 1
+                  )
+                )) > 0
+          - refId: B
+            datasourceUid: __expr__
+            relativeTimeRange: {from: 0, to: 0}
+            model:
+              refId: B
+              type: math
+              datasource: {type: __expr__, uid: __expr__}
+              expression: is_number($A) || is_nan($A) || is_inf($A)
       - uid: podgroupsuspectnode
         title: PodGroupSuspectNode
         for: 0s

@@ -301,6 +301,22 @@ groups:
         for: 0s
         labels:
           severity: warning
+      - alert: PodGroupMemberOnFaultyNode
+        annotations:
+          description: 'It may crash or hang soon. Run: podgroup-guard status {{ if eq $labels.resource_namespace "_other" }}-A{{ else }}-n {{ $labels.resource_namespace }}{{ end }}'
+          runbook_url: https://example.com/podgroup-guard/docs/runbook.md#podgroupmemberonfaultynode
+          summary: A {{ $labels.dialect }} gang in {{ $labels.resource_namespace }} runs on a node that reports a fault
+        expr: |-
+          max by (dialect, type, resource_namespace) (sum by (dialect, type, resource_namespace, instance) (
+            podgroup_guard_findings{type=~"MemberOnFaultyNode"}
+            or (
+              last_over_time(podgroup_guard_findings{type=~"MemberOnFaultyNode"}[10m])
+              unless on () min by (instance) (podgroup_guard_watch_fresh * min_over_time(podgroup_guard_watch_fresh[1m])) == 1
+            )
+          )) > 0
+        for: 0s
+        labels:
+          severity: warning
       - alert: PodGroupSuspectNode
         annotations:
           description: "Nothing was cordoned. Run: podgroup-guard history -A --since=24h --by=node"

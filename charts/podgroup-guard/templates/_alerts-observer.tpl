@@ -95,6 +95,14 @@ max by ({{ $labels }}) (sum by ({{ $labels }}, instance) (
   expr: |-
     {{ include "guard.alerts.findings" "Flapping" }}
 
+- alert: PodGroupMemberOnFaultyNode
+  severity: warning
+  for: 0s
+  summary: A <dialect> gang in <resource_namespace> runs on a node that reports a fault
+  description: "It may crash or hang soon. Run: podgroup-guard status <namespace-flag>"
+  expr: |-
+    {{ include "guard.alerts.findings" "MemberOnFaultyNode" }}
+
 - alert: PodGroupSuspectNode
   severity: warning
   for: 0s

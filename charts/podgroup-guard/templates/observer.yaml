@@ -7,6 +7,7 @@
   (print "--history-retention=" $observer.history.retention)
   (print "--history-limit=" (int $observer.history.limit))
   (printf "--checkpoint=%s/%s-checkpoint" (include "guard.namespace" .) (include "guard.fullname" .))) }}
+{{- range $observer.nodeSignals }}{{ $args = append $args (print "--node-signal=" (toJson .)) }}{{ end }}
 {{- if $observer.repair }}{{ $args = append $args "--repair" }}{{ end }}
 {{- range $observer.countedResources }}{{ $args = append $args (print "--resource=" .) }}{{ end }}
 {{- /* A larger young generation than the image's, so that each page of a pod list is freed before V8 promotes it. */}}

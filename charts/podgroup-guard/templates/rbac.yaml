@@ -26,7 +26,8 @@ kind: ClusterRole
 {{ include "guard.metadata" (dict "root" . "component" "observer" "clusterWide" true) }}
 rules:
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
-  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, events], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [list, watch]}
   - {apiGroups: {{ toJson $apiGroups }}, resources: [podgroups], verbs: [list, watch]}
   - {apiGroups: [podgroup-guard.dev], resources: [gangdisruptions], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}

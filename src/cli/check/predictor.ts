@@ -1,9 +1,9 @@
 import { InputError } from '../../common/errors.ts';
+import { matchesAny } from '../../common/patterns.ts';
 import { quoted } from '../../common/printable.ts';
 import type { PodGroupWrite } from '../../model/write.ts';
 import { EXPECTED_INSTANT, parseInstant } from '../../policy/fields.ts';
 import { policyOverTime } from '../../policy/in-force.ts';
-import { matchesAny } from '../../policy/patterns.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { type Prediction, predict, predictValidator } from '../../policy/prediction.ts';
 import { warn } from '../output.ts';

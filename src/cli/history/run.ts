@@ -62,7 +62,7 @@ function* textLines(
   }
   yield* by ? totalsTable(by, rows) : disruptionTable(disruptions);
   const leftOut = by ? totals.disruptions - rows.reduce((sum, row) => sum + row.disruptions, 0) : 0;
-  yield `\n${describeTotals(totals)}${leftOut === 0 ? '' : ` (${leftOut} on no known node)`}`;
+  yield `\n${describeTotals(totals)}${leftOut === 0 ? '' : ` (${leftOut} against no node)`}`;
   yield* shareLine(answer, filter);
 }
 

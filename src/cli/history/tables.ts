@@ -15,11 +15,11 @@ function describeRecovery(recovered: boolean | null): string {
 
 export function disruptionTable(disruptions: readonly Disruption[]): Iterable<string> {
   return tableLines(function* () {
-    yield ['TIME', 'NAMESPACE', 'NAME', 'CAUSE', 'POD', 'NODE', 'RECOVERED', 'DOWN', 'LOST'];
+    yield ['TIME', 'NAMESPACE', 'NAME', 'CAUSE', 'CATEGORY', 'POD', 'NODE', 'RECOVERED', 'DOWN', 'LOST'];
     for (const disruption of disruptions) {
       const report = disruptionReport(disruption);
-      const { time, namespace, name, cause, pod, node, recovered } = report;
-      const texts = [time, namespace, name, cause, pod, node].map(cell);
+      const { time, namespace, name, cause, category, pod, node, suspectNode, recovered } = report;
+      const texts = [time, namespace, name, cause, category, pod, suspectNode ?? node].map(cell);
       yield [...texts, describeRecovery(recovered), describeDowntime(report), describeLoss(report) ?? '-'];
     }
   });
@@ -29,6 +29,7 @@ export function totalsTable(
   groupings: readonly Grouping[],
   reports: readonly TotalsReport[],
 ): Iterable<string> {
+  const isByNode = groupings.includes('node');
   const headings = groupings.map((grouping) => printable(grouping.replace(/^label:/, '').toUpperCase()));
   const rows = reports.map((totals) => [
     ...Object.values(totals.keys).map(cell),
@@ -36,8 +37,20 @@ export function totalsTable(
     String(totals.gangs),
     describeDowntime(totals),
     describeLoss(totals) ?? '-',
+    ...(isByNode
+      ? [
+          cell(
+            Object.entries(totals.categories)
+              .map((entry) => entry.join('='))
+              .join(),
+          ),
+        ]
+      : []),
   ]);
-  return tableLines(() => [[...headings, 'DISRUPTIONS', 'GANGS', 'DOWN', 'LOST'], ...rows]);
+  return tableLines(() => [
+    [...headings, 'DISRUPTIONS', 'GANGS', 'DOWN', 'LOST', ...(isByNode ? ['CATEGORIES'] : [])],
+    ...rows,
+  ]);
 }
 
 /** A text stays on its line, and one that a spreadsheet would run as a formula gets a quote before it. */
@@ -51,7 +64,7 @@ function csvLine(values: readonly unknown[]): string {
 const FIGURES = ['downSeconds', 'lostGpuSeconds', 'atLeast'] as const;
 const DISRUPTION_COLUMNS = [
   ...(['time', 'namespace', 'name', 'dialect', 'queue', 'owner'] as const),
-  ...(['cause', 'message', 'pod', 'node', 'exitCode', 'recovered'] as const),
+  ...(['cause', 'message', 'pod', 'node', 'exitCode', 'category', 'suspectNode', 'recovered'] as const),
   ...FIGURES,
 ];
 const TOTALS_COLUMNS = ['disruptions', 'gangs', ...FIGURES] as const;

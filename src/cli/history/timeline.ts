@@ -24,9 +24,10 @@ function describeEnd(disruption: Disruption): string {
 }
 
 function stepsOfDisruption(disruption: Disruption): Step[] {
-  const { at, cause, message, downSeconds } = disruption;
+  const { at, cause, category, message, downSeconds } = disruption;
+  const words = category === undefined ? cause : `${cause}, ${category}`;
   return [
-    { at, text: `Disrupted (${printable(cause)}): ${printable(message, MESSAGE_LIMIT)}` },
+    { at, text: `Disrupted (${printable(words)}): ${printable(message, MESSAGE_LIMIT)}` },
     { at: at + downSeconds * SECOND, text: describeEnd(disruption) },
   ];
 }

@@ -5,6 +5,7 @@ import {
   graceOption,
   listOption,
   objectName,
+  repeated,
   ServiceCommand,
   switchOption,
   wholeNumber,
@@ -28,6 +29,7 @@ export function observeCommand(): Command {
     .addOption(durationOption('--history-retention', 'how long a GangDisruption is kept', '30d'))
     .option('--history-limit <count>', 'how many are kept', wholeNumber(100_000), 10_000)
     .option('--checkpoint <namespace/name>', 'a ConfigMap in which to note how far it has seen', objectName)
+    .option('--node-signal <json>', 'a row to add to the table of signals; may be repeated', repeated)
     .addOption(switchOption('--repair', 'move a group that says Running with no live pod to Pending'))
     .action(async (flags: ObserveFlags) => {
       await (await import('./run.ts')).observe(flags);

@@ -92,6 +92,7 @@ function holdingsText(report: PodGroupReport, isWide: boolean): string {
   const requested = describeAmounts(report.requests ?? {});
   const allocated = describeAmounts(report.allocated ?? {}) ?? 'none';
   const facts = {
+    Fault: report.category && [report.category, report.suspectNode].filter(Boolean).join(', on '),
     Queue: printable(queueOf(report) ?? ''),
     Owner: printable(report.owner ?? ''),
     Requests: requested && (allocated === requested ? requested : `${requested}, ${allocated} allocated`),

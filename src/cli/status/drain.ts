@@ -64,7 +64,7 @@ export function worstFirst(reports: readonly PodGroupReport[]): PodGroupReport[]
 /** One line for each node, on whether its drain would have a reason. */
 export function describeNodeReasons(cache: Cache, nodes: readonly string[]): string {
   const lines = nodes.map((name) => {
-    const node = cache.node(name);
+    const node = cache.nodes.get(name);
     const shown = printable(name);
     if (node === undefined) return `Node ${shown} was not read, so it is not known whether it has a reason.`;
     if (node.reason === undefined) {

@@ -60,7 +60,7 @@ export function nothingFound(query: Query): string {
 /** A cache that keeps what the query will show. */
 export function cacheFor({ filter, order }: Query): Cache {
   return new Cache({
-    detailedNames: filter.names,
+    keepsAllEvents: filter.names !== undefined,
     pickField: order && 'path' in order ? order.path : undefined,
   });
 }

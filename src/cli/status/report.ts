@@ -1,16 +1,24 @@
-import type { PodGroupEvent } from '../../cache/events.ts';
 import { type CachedGang, currentGang } from '../../cache/gang.ts';
 import { timestamp } from '../../common/time.ts';
 import { assess, errorAmong } from '../../gang/assess.ts';
+import { gpusIn } from '../../gang/counted-resources.ts';
 import { type DrainReport, drainReport } from '../../gang/drain.ts';
-import type { FindingType } from '../../gang/findings.ts';
-import { hasEnded, isGone, type Member, type MemberCounts, type MemberState } from '../../gang/member.ts';
+import { type FindingType, needsGrace } from '../../gang/findings.ts';
+import type { SeenEvent } from '../../gang/gang.ts';
+import {
+  hasEnded,
+  isGone,
+  type Member,
+  type MemberCounts,
+  type MemberState,
+  requestsOfAll,
+} from '../../gang/member.ts';
 import type { Outcome } from '../../gang/outcome.ts';
 import type { Stage } from '../../gang/stage.ts';
 import type { Health } from '../../model/phase.ts';
 import type { Origin } from '../../model/pod-group.ts';
 import { type Resources, sumResources } from '../../model/resources.ts';
-import type { DialectName } from '../../model/vocabulary.ts';
+import type { Category, DialectName } from '../../model/vocabulary.ts';
 
 /** One element of `status -o json`. Programs read it, so fields may be added but never renamed or removed. */
 export interface PodGroupReport {
@@ -30,6 +38,10 @@ export interface PodGroupReport {
   readonly reason: string | null;
   /** The detail of `reason`. */
   readonly message: string | null;
+  /** Whose fault its lost quorum was. */
+  readonly category: Category | null;
+  readonly suspectNode: string | null;
+  readonly evidence: readonly string[];
   readonly findings: readonly FindingReport[];
   readonly minMember: number | null;
   /** How many of its own pods are in each state. */
@@ -44,6 +56,8 @@ export interface PodGroupReport {
   readonly allocated: Resources | null;
   /** What its findings hold and do no work with. */
   readonly idle: Resources | null;
+  /** The whole GPUs in those three. */
+  readonly gpus: Readonly<Record<'requested' | 'allocated' | 'idle', number>> | null;
   /** The nodes of its members that have not ended, sorted. */
   readonly nodes: readonly string[] | null;
   /** An RFC 3339 time. */
@@ -103,12 +117,12 @@ function podReports(pods: readonly Member[]): PodReport[] {
 
 const RECENT_EVENTS = 15;
 
-function eventReports(events: readonly PodGroupEvent[]): EventReport[] {
+function eventReports(events: readonly SeenEvent[]): EventReport[] {
   return events.slice(-RECENT_EVENTS).map(({ type, reason, message, count, at }) => ({
     type: type ?? null,
     reason: reason ?? null,
-    message: message ?? null,
-    count: count ?? 1,
+    message: message || null,
+    count,
     time: at === undefined ? null : timestamp(at),
   }));
 }
@@ -131,10 +145,16 @@ export function reportOn(cached: CachedGang, options: ReportOptions): PodGroupRe
   const error = stored?.ok === false ? stored.error : (podListError ?? errorAmong(members));
   const gang = error === undefined ? currentGang(cached) : undefined;
   const assessment = gang && assess(gang);
-  const findings = (assessment?.findings ?? []).filter(({ since }) => grace === 0 || now - since >= grace);
+  const findings = (assessment?.findings ?? []).filter(
+    ({ type, since }) => grace === 0 || !needsGrace(type) || now - since >= grace,
+  );
   const pods = members.filter((member) => !isGone(member));
   const holding = pods.filter((member) => !hasEnded(member));
   const placed = holding.filter(({ node }) => node !== undefined);
+  const fault = assessment?.cause?.fault;
+  const requests = requestsOfAll(holding);
+  const allocated = requestsOfAll(placed);
+  const idle = sumResources(findings.map((finding) => finding.idle));
   const ifJudged = <T>(value: T) => (assessment ? value : null);
   return {
     namespace: ref.namespace,
@@ -147,6 +167,9 @@ export function reportOn(cached: CachedGang, options: ReportOptions): PodGroupRe
     outcome: assessment?.outcome ?? null,
     reason: assessment?.cause?.reason ?? null,
     message: assessment?.cause?.message ?? null,
+    category: fault?.category ?? null,
+    suspectNode: fault?.suspectNode ?? null,
+    evidence: fault?.evidence ?? [],
     findings: findings.map(({ type, message, since }) => ({
       type,
       message,
@@ -157,9 +180,10 @@ export function reportOn(cached: CachedGang, options: ReportOptions): PodGroupRe
     queue: podGroup?.queue ?? null,
     owner: podGroup?.owner ?? null,
     minResources: podGroup?.minResources ?? null,
-    requests: ifJudged(sumResources(holding.map(({ requests }) => requests))),
-    allocated: ifJudged(sumResources(placed.map(({ requests }) => requests))),
-    idle: ifJudged(sumResources(findings.map(({ idle }) => idle))),
+    requests: ifJudged(requests),
+    allocated: ifJudged(allocated),
+    idle: ifJudged(idle),
+    gpus: ifJudged({ requested: gpusIn(requests), allocated: gpusIn(allocated), idle: gpusIn(idle) }),
     nodes: ifJudged([...new Set(placed.flatMap(({ node }) => node ?? []))].sort(compareNames)),
     created: podGroup?.createdAt === undefined ? null : timestamp(podGroup.createdAt),
     error: error ?? null,

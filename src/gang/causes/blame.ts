@@ -6,7 +6,7 @@ import { TERMINATIONS } from '../pod/termination.ts';
 import { type Cause, memberCause } from './cause.ts';
 
 /** A node is marked as down up to 50 s after its last report. By then its pods' peers may have failed. */
-const NODE_DETECTION_MS = MINUTE;
+export const NODE_DETECTION_MS = MINUTE;
 
 const REASONS = Object.keys(TERMINATIONS);
 

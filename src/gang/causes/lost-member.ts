@@ -9,9 +9,11 @@ import { type Cause, memberCause } from './cause.ts';
 
 /** The observer saw which loss broke the quorum, so its record comes before the pods that are left. */
 function causeOfLoss({ lead, recordedCause, loss, pods, shortfall, outcome }: Facts): Cause | undefined {
-  if (lead?.role === 'driver' && hasFailed(lead.member)) return memberCause(lead.member);
+  if (lead?.role === 'driver' && hasFailed(lead.member))
+    return { ...memberCause(lead.member), fault: loss?.cause.fault };
   if (recordedCause !== undefined && recordedCause.reason !== UNEXPLAINED) {
-    return { reason: recordedCause.reason, message: recordedCause.message };
+    const { reason, message, fault = loss?.cause.fault } = recordedCause;
+    return { reason, message, fault };
   }
   if (loss === undefined || isUnwanted(loss) || outcome === 'Failed') return loss?.cause;
   // The pods of a job that was stopped on purpose explain nothing once they have gone.

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../../common/duration.ts';
 import { parseTime } from '../../common/time.ts';
-import { type ContainerStatus, endingOf, type Pod, podCondition } from './schema.ts';
+import { type ContainerStatus, endingOf, type Pod, podCondition, RESTARTING_ALL } from './schema.ts';
 
 // The kubelet doubles its delay before each restart, and starts afresh once a container has run for a while.
 const FIRST_BACK_OFF_MS = 10 * SECOND;
@@ -47,10 +47,11 @@ function cannotRestart({ state, lastState }: ContainerStatus): boolean {
   return Boolean(lastState?.terminated && reason) && !isStartingReason(reason);
 }
 
-/** Whether it has failed for good, while another container, such as a proxy, keeps the pod Running. */
-export function hasFailedAlone({ spec, status }: Pod, { state }: ContainerStatus): boolean {
-  if (spec?.restartPolicy !== 'Never' || !state?.terminated?.exitCode) return false;
-  return (status?.containerStatuses ?? []).some((other) => other.state?.running);
+/** Whether it has stopped once, as far as can be told. The kubelet shows that before it restarts it, or fails the pod. */
+export function hasStoppedOnce(container: ContainerStatus): boolean {
+  const { state, restartCount } = container;
+  if (state?.waiting?.reason === RESTARTING_ALL) return true;
+  return Boolean(state?.terminated?.exitCode) && (!restartCount || !endedSoonAfterStart(container));
 }
 
 /** The first main container of a Running pod that has crashed and not recovered. A sidecar's does not stop the work. */
@@ -61,7 +62,7 @@ export function crashingContainer(pod: Pod): ContainerStatus | undefined {
       isBetweenCrashes(container) ||
       isAboutToCrash(pod, container) ||
       cannotRestart(container) ||
-      hasFailedAlone(pod, container),
+      hasStoppedOnce(container),
   );
 }
 

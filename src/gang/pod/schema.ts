@@ -4,8 +4,12 @@ import { resourceListSchema } from '../../model/resources.ts';
 const text = z.string().nullish();
 
 const terminated = z
-  .object({ exitCode: z.number().nullish(), reason: text, startedAt: text, finishedAt: text })
+  .object({ exitCode: z.number().nullish(), reason: text, message: text, startedAt: text, finishedAt: text })
   .nullish();
+
+const resources = z.object({ requests: resourceListSchema, limits: resourceListSchema }).nullish();
+const deviceHealth = z.object({ resourceID: text, health: text, message: text });
+const claimNames = z.array(z.object({ resourceClaimName: text })).nullish();
 
 const containerStatus = z.object({
   name: text,
@@ -19,10 +23,13 @@ const containerStatus = z.object({
     })
     .nullish(),
   lastState: z.object({ terminated }).nullish(),
+  resources,
+  allocatedResources: resourceListSchema,
+  allocatedResourcesStatus: z.array(z.object({ resources: z.array(deviceHealth).nullish() })).nullish(),
 });
 
-const resources = z.object({ requests: resourceListSchema, limits: resourceListSchema }).nullish();
-const containers = z.array(z.object({ name: text, restartPolicy: text, resources })).nullish();
+const container = z.object({ name: text, restartPolicy: text, resources });
+const containers = z.array(container).nullish();
 
 /** The fields of a Pod that say how it is doing, and what it asks for. */
 export const podSchema = z.compile(
@@ -37,7 +44,7 @@ export const podSchema = z.compile(
     spec: z
       .object({
         nodeName: text,
-        restartPolicy: text,
+        resourceClaims: claimNames,
         schedulingGates: z.array(z.object({ name: text })).nullish(),
         initContainers: containers,
         containers,
@@ -51,6 +58,7 @@ export const podSchema = z.compile(
         reason: text,
         message: text,
         startTime: text,
+        resourceClaimStatuses: claimNames,
         conditions: z
           .array(
             z.object({ type: text, status: text, reason: text, message: text, lastTransitionTime: text }),
@@ -65,7 +73,7 @@ export const podSchema = z.compile(
 
 export type Pod = z.infer<typeof podSchema>;
 export type ContainerStatus = z.infer<typeof containerStatus>;
-export type ResourceRequirements = z.infer<typeof resources>;
+export type Container = z.infer<typeof container>;
 
 export function podCondition({ status }: Pod, type: string) {
   return status?.conditions?.find((condition) => condition.type === type);
@@ -76,9 +84,17 @@ export function isSidecar({ restartPolicy }: { restartPolicy?: string | null }):
   return restartPolicy === 'Always';
 }
 
+export const RESTARTING_ALL = 'RestartingAllContainers';
+
+/** The kubelet did not see these containers exit, and gives them the exit code 137. */
+const MADE_UP_ENDINGS: readonly unknown[] = [RESTARTING_ALL, 'ContainerStatusUnknown'];
+
 /** How a container last ended. One that waits to restart has that in `lastState`. */
 export function endingOf({ state, lastState }: ContainerStatus) {
-  return state?.terminated ?? lastState?.terminated ?? undefined;
+  const ending = state?.terminated ?? lastState?.terminated ?? undefined;
+  return MADE_UP_ENDINGS.includes(ending?.reason)
+    ? { ...ending, exitCode: undefined, message: undefined }
+    : ending;
 }
 
 /** The containers whose ends say how the pod's work went: the main ones, or before those ran, the init containers. */

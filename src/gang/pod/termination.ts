@@ -1,29 +1,31 @@
 import { SECOND } from '../../common/duration.ts';
 import { printable } from '../../common/printable.ts';
 import { latest, parseTime } from '../../common/time.ts';
-import { crashingContainer, hasFailedAlone } from './crash-loop.ts';
-import { endingOf, type Pod, podCondition, workingContainers } from './schema.ts';
+import { crashingContainer, hasStoppedOnce } from './crash-loop.ts';
+import { type ContainerStatus, endingOf, type Pod, podCondition, workingContainers } from './schema.ts';
 
 /**
  * How a gang can lose a member, each with what is said of the pod. Of losses in the same second, the first of these
  * is taken for the cause: the rest of a gang tends to exit, or to be deleted, because one member was taken.
  *
  * `cluster` is the cluster's doing. `exit` is the pod's own, and may be only the result of losing a peer. `plain` is
- * what happens to every pod at the end of its job. `mayBeNode` is for what a faulty node can cause.
+ * what happens to every pod at the end of its job.
  */
 export const TERMINATIONS = {
-  NodeLost: { kind: 'cluster', mayBeNode: true, text: 'lost its node' },
-  NodeShutdown: { kind: 'cluster', mayBeNode: true, text: 'was stopped by a node shutdown' },
-  Preempted: { kind: 'cluster', mayBeNode: false, text: 'was preempted' },
-  Evicted: { kind: 'cluster', mayBeNode: false, text: 'was evicted' },
-  OOMKilled: { kind: 'limit', mayBeNode: true, text: 'was OOM-killed' },
-  DeadlineExceeded: { kind: 'limit', mayBeNode: false, text: 'passed its deadline' },
-  Rejected: { kind: 'limit', mayBeNode: true, text: 'was refused by its node' },
-  CrashLoopBackOff: { kind: 'exit', mayBeNode: true, text: 'is in a crash loop' },
-  NonZeroExit: { kind: 'exit', mayBeNode: true, text: 'failed' },
-  PodFailed: { kind: 'exit', mayBeNode: true, text: 'failed, and does not say why' },
-  Deleted: { kind: 'plain', mayBeNode: false, text: 'was deleted' },
-  Unexplained: { kind: 'plain', mayBeNode: false, text: 'went while the watch was down' },
+  NodeLost: { kind: 'cluster', text: 'lost its node' },
+  NodeShutdown: { kind: 'cluster', text: 'was stopped by a node shutdown' },
+  Preempted: { kind: 'cluster', text: 'was preempted' },
+  Evicted: { kind: 'cluster', text: 'was evicted' },
+  OOMKilled: { kind: 'limit', text: 'was OOM-killed' },
+  DeadlineExceeded: { kind: 'limit', text: 'passed its deadline' },
+  Rejected: { kind: 'limit', text: 'was refused by its node' },
+  CrashLoopBackOff: { kind: 'exit', text: 'is in a crash loop' },
+  NonZeroExit: { kind: 'exit', text: 'failed' },
+  PodFailed: { kind: 'exit', text: 'failed, and does not say why' },
+  Restarted: { kind: 'exit', text: 'restarted in place' },
+  StaleGang: { kind: 'limit', text: 'was evicted as the rest of a stale gang' },
+  Deleted: { kind: 'plain', text: 'was deleted' },
+  Unexplained: { kind: 'plain', text: 'went while the watch was down' },
 } as const;
 
 export type TerminationReason = keyof typeof TERMINATIONS;
@@ -140,6 +142,10 @@ function reasonByEviction(pod: Pod): TerminationReason | undefined {
   if (ready?.reason === 'Evict')
     return /(preempt|reclaim)$/.test(ready.message ?? '') ? 'Preempted' : 'Evicted';
 
+  const byKueue = podCondition(pod, 'TerminationTarget');
+  if (byKueue?.status === 'True' && byKueue.reason?.startsWith('WorkloadEvictedDueTo') && !isCleanedUp(pod))
+    return byKueue.reason.endsWith('Preempted') ? 'Preempted' : 'Evicted';
+
   const target = podCondition(pod, 'DisruptionTarget');
   if (target?.status !== 'True') return undefined;
   const marked = disruptedAt(pod);
@@ -165,6 +171,42 @@ export function exitCodeOf(pod: Pod): number | undefined {
   return codes.find((code) => code !== 0) ?? codes[0];
 }
 
+/** For a container that has stopped in a pod that goes on. */
+export function reasonOfExit(container: ContainerStatus): TerminationReason {
+  const { reason, exitCode } = endingOf(container) ?? {};
+  if (reason === 'OOMKilled') return 'OOMKilled';
+  return exitCode ? 'NonZeroExit' : 'Restarted';
+}
+
+const MAX_LAST_WORDS = 256;
+
+/** The end of a failed container's termination message. One that was taken from its log has the error last. */
+export function lastWordsOf(containers: readonly ContainerStatus[]): string | undefined {
+  const text = containers
+    .map(endingOf)
+    .find((ending) => ending?.exitCode && ending.message)
+    ?.message?.trim();
+  if (!text) return undefined;
+  return printable(
+    text.length > MAX_LAST_WORDS ? `...${text.slice(-MAX_LAST_WORDS)}` : text,
+    2 * MAX_LAST_WORDS,
+  );
+}
+
+/** What the pod says of a broken device of its own. Safe to show. */
+export function deviceFaultOf(pod: Pod): string | undefined {
+  if (podCondition(pod, 'DisruptionTarget')?.reason === 'DeletionByDeviceTaintManager')
+    return 'has a tainted device';
+  const broken = (pod.status?.containerStatuses ?? [])
+    .flatMap(({ allocatedResourcesStatus }) => allocatedResourcesStatus ?? [])
+    .flatMap(({ resources }) => resources ?? [])
+    .find(({ health }) => health === 'Unhealthy');
+  return (
+    broken &&
+    printable(`has the unhealthy device ${[broken.resourceID, broken.message].filter(Boolean).join(': ')}`)
+  );
+}
+
 /** What took the pod from its gang, or is about to. */
 export function terminationReasonOf(pod: Pod): TerminationReason | undefined {
   const byCluster = reasonByKubelet(pod) ?? (wasCutOffFirst(pod) ? 'NodeLost' : reasonByEviction(pod));
@@ -176,8 +218,8 @@ export function terminationReasonOf(pod: Pod): TerminationReason | undefined {
   if (pod.metadata.deletionTimestamp && !isCleanedUp(pod)) return 'Deleted';
   if (pod.status?.phase === 'Unknown') return 'NodeLost';
   const crashing = crashingContainer(pod);
-  if (crashing !== undefined && wasOomKilled) return 'OOMKilled';
-  if (crashing !== undefined) return hasFailedAlone(pod, crashing) ? 'NonZeroExit' : 'CrashLoopBackOff';
+  if (crashing !== undefined)
+    return wasOomKilled || hasStoppedOnce(crashing) ? reasonOfExit(crashing) : 'CrashLoopBackOff';
   if (!hasFailed) return undefined;
   return exitCodeOf(pod) ? 'NonZeroExit' : 'PodFailed';
 }

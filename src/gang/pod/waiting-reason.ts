@@ -1,6 +1,6 @@
 // What a live pod says of why it does not run.
 import { printable } from '../../common/printable.ts';
-import { crashingContainer, hasFailedAlone, isBetweenCrashes, isStartingReason } from './crash-loop.ts';
+import { crashingContainer, hasStoppedOnce, isBetweenCrashes, isStartingReason } from './crash-loop.ts';
 import { type ContainerStatus, endingOf, type Pod, podCondition } from './schema.ts';
 
 export interface WaitingReason {
@@ -22,9 +22,9 @@ function describeEnding(container: ContainerStatus): string | undefined {
   return `${reason === 'OOMKilled' ? 'OOMKilled, ' : ''}exit code ${exitCode}`;
 }
 
-function reasonOfCrash(pod: Pod, container: ContainerStatus): WaitingReason | undefined {
-  if (hasFailedAlone(pod, container)) return waitingReason('Error', describeEnding(container));
+function reasonOfCrash(container: ContainerStatus): WaitingReason | undefined {
   const { reason, message } = container.state?.waiting ?? {};
+  if (hasStoppedOnce(container)) return waitingReason(reason ?? 'Error', describeEnding(container));
   if (reason && reason !== 'CrashLoopBackOff' && !isStartingReason(reason))
     return waitingReason(reason, message);
   return waitingReason('CrashLoopBackOff', describeEnding(container));
@@ -53,5 +53,5 @@ function reasonOfScheduler(pod: Pod): WaitingReason | undefined {
 
 export function waitingReasonOf(pod: Pod): WaitingReason | undefined {
   const crashing = crashingContainer(pod);
-  return crashing ? reasonOfCrash(pod, crashing) : (reasonOfStart(pod) ?? reasonOfScheduler(pod));
+  return crashing ? reasonOfCrash(crashing) : (reasonOfStart(pod) ?? reasonOfScheduler(pod));
 }

@@ -44,7 +44,7 @@ export function schedulerMessage(facts: Facts): Cause | undefined {
   // An admitted PodGroup with no pod has the condition too, and it would send the reader to look for capacity.
   if (facts.pods.length === 0 && roleOf(dialect, state.phase) === 'queued') return undefined;
   const timeOf = (type: string) => parseTime(String(conditionOf(state.conditions, type)?.lastTransitionTime));
-  if ((timeOf('Scheduled') ?? 0) > (timeOf('Unschedulable') ?? 0)) return undefined;
+  if ((facts.podGroup.placedAt ?? 0) > (timeOf('Unschedulable') ?? 0)) return undefined;
   const message = conditionOf(state.conditions, 'Unschedulable')?.message;
   if (typeof message !== 'string' || message === '') return undefined;
   return { reason: 'Unschedulable', message: `the scheduler says: ${printable(message, 512)}` };

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../common/duration.ts';
 import { gpusIn } from '../../gang/counted-resources.ts';
 import { isClusterDisruption } from '../../gang/pod/termination.ts';
 import { gangKey } from '../../model/ref.ts';
-import { DIALECT_NAMES } from '../../model/vocabulary.ts';
+import { CATEGORIES, DIALECT_NAMES } from '../../model/vocabulary.ts';
 import { PooledCounter } from '../../telemetry/labels.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import type { Disruption, RecordConsumer } from '../../tracker/record.ts';
@@ -33,7 +33,11 @@ export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordCon
   function addDowntime({ gang, cause, requests }: Disruption, ms: number): void {
     const queue = pools.queue.claim(gang.queue ?? '');
     if (gpusIn(requests) > 0) {
-      const labels = { queue, resource_namespace: pools.resource_namespace.claim(gang.namespace) };
+      const labels = {
+        queue,
+        reason: reasonLabel(cause),
+        resource_namespace: pools.resource_namespace.claim(gang.namespace),
+      };
       lostGpuSeconds.inc(labels, (gpusIn(requests) * ms) / SECOND);
     }
     for (const [name, amount] of Object.entries(requests)) {
@@ -49,6 +53,21 @@ export function countDisruptions(metrics: Metrics, pools: LabelPools): RecordCon
       const seconds = (record.at - record.disruption.at) / SECOND;
       recoveryDuration.observe({ dialect: record.gang.dialect }, seconds);
     }
+  };
+}
+
+/** A counter cannot be corrected, so these count a disruption only once its category is final. */
+export function countCategories(metrics: Metrics): RecordConsumer {
+  const disruptions = metrics.counter('category_disruptions_total');
+  const lostGpuSeconds = metrics.counter('category_lost_gpu_seconds_total');
+  for (const category of CATEGORIES)
+    for (const counter of [disruptions, lostGpuSeconds]) counter.inc({ category }, 0);
+  return (record) => {
+    if (record.kind !== 'categorised') return;
+    const { cause, requests } = record.disruption;
+    const category = cause.fault?.category ?? 'Unknown';
+    disruptions.inc({ category }, Number(record.isFirst));
+    lostGpuSeconds.inc({ category }, (gpusIn(requests) * Math.max(record.ms, 0)) / SECOND);
   };
 }
 

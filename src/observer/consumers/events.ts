@@ -1,4 +1,4 @@
-import { causeAnnotations, successAnnotations } from '../../cache/events.ts';
+import { causeAnnotations, successAnnotations } from '../../cache/recorded.ts';
 import { formatDuration } from '../../common/duration.ts';
 import { counted } from '../../common/words.ts';
 import type { ObjectEvent, ObjectReference } from '../../kube/events.ts';
@@ -21,7 +21,12 @@ function transitionEvents(record: RecordOf<'transition'>): EventFields[] {
   const message = `${edge}${gap}: ${cause.reason}: ${cause.message}`;
   // A Warning has no subject, so that two failures share an Event only when their messages are the same.
   const transition: EventFields = isWarning
-    ? { type: 'Warning', reason, message, annotations: causeAnnotations(cause, record.isDisruption) }
+    ? {
+        type: 'Warning',
+        reason,
+        message,
+        annotations: causeAnnotations(cause, record.isDisruption ? 'Down' : undefined),
+      }
     : { type: 'Normal', reason, message, subject: edge };
   if (brokenRule === undefined) return [transition];
 
@@ -34,9 +39,17 @@ function fieldsFor(record: GangRecord): EventFields[] {
     case 'transition':
       return transitionEvents(record);
     case 'quorum-lost': {
-      const { cause } = record;
+      const { id, cause, isOver } = record;
       const message = `${cause.reason}: ${cause.message}`;
-      return [{ type: 'Warning', reason: 'QuorumLost', message, annotations: causeAnnotations(cause, true) }];
+      return [
+        {
+          type: 'Warning',
+          reason: 'QuorumLost',
+          subject: id,
+          message,
+          annotations: causeAnnotations(cause, isOver ? 'Over' : 'Down'),
+        },
+      ];
     }
     case 'recovery': {
       const message = `the quorum is back after ${formatDuration(record.at - record.disruption.at)}`;
@@ -61,6 +74,7 @@ function fieldsFor(record: GangRecord): EventFields[] {
     }
     case 'disruption':
     case 'recalled':
+    case 'categorised':
     case 'still-down':
     case 'revision':
     case 'downtime':

@@ -15,7 +15,7 @@ function gangFields({ namespace, name, dialect, queue, owner }: GangInfo) {
   return { namespace, name, dialect, queue: safe(queue), owner: safe(owner) };
 }
 
-function causeFields({ reason, message, member, isStated }: Cause) {
+function causeFields({ reason, message, member, isStated, fault }: Cause) {
   return {
     cause: reason,
     message,
@@ -23,6 +23,7 @@ function causeFields({ reason, message, member, isStated }: Cause) {
     node: member?.node,
     exitCode: member?.exitCode,
     stated: isStated,
+    ...(fault && { ...fault, evidence: [...fault.evidence] }),
   };
 }
 
@@ -95,6 +96,7 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
       return existedAtStartup ? undefined : { kind, id, at: toWallTime(at), ...gangFields(gang), ...finding };
     }
     case 'recalled':
+    case 'categorised':
     case 'downtime':
     case 'alarm':
     case 'quorum-lost':

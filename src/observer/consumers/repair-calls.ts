@@ -1,8 +1,9 @@
 // The calls of a repair: read the PodGroups again, then their pods, and then write.
 import { z } from 'zod';
 import { metadataText } from '../../common/object-meta.ts';
-import { type Member, readMember } from '../../gang/member.ts';
+import { type Member } from '../../gang/member.ts';
 import { podGroupsNamedBy } from '../../gang/membership.ts';
+import { readMember } from '../../gang/read-member.ts';
 import { hasCode, unlessMissing } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { listEach } from '../../kube/list.ts';

@@ -1,16 +1,14 @@
 import { remember } from '../../common/bounded.ts';
 import { DAY } from '../../common/duration.ts';
-import { suspectNodeOf } from '../../gang/causes/cause.ts';
 import { gangKey } from '../../model/ref.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import type { RecordConsumer } from '../../tracker/record.ts';
 
-/** One gang that breaks again and again may have a bug of its own. */
 const MIN_GANGS = 2;
 const MAX_NODES = 20;
 const MAX_REMEMBERED = 20_000;
 
-/** Counts the gangs whose quorum each node has broken in the last day. It only reports: no node is ever cordoned. */
+/** Counts the gangs for whose loss each node was the suspect in the last day. It only reports: no node is ever cordoned. */
 export function countSuspectNodes(metrics: Metrics, clock: () => number): RecordConsumer {
   /** The last time for each pair of a node and a gang. */
   const breaks = new Map<string, { node: string; at: number }>();
@@ -31,8 +29,8 @@ export function countSuspectNodes(metrics: Metrics, clock: () => number): Record
   return (record) => {
     if (record.kind !== 'disruption' && record.kind !== 'revision' && record.kind !== 'recalled') return;
     const { at, cause, gang } = record.disruption;
-    if (record.kind === 'revision') breaks.delete(`${suspectNodeOf(record.former)} ${gangKey(gang)}`);
-    const node = suspectNodeOf(cause);
+    if (record.kind === 'revision') breaks.delete(`${record.former.fault?.suspectNode} ${gangKey(gang)}`);
+    const node = cause.fault?.suspectNode;
     if (node !== undefined) remember(breaks, `${node} ${gangKey(gang)}`, { node, at }, MAX_REMEMBERED);
   };
 }

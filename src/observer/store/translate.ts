@@ -5,6 +5,7 @@ import { isTerminationReason } from '../../gang/pod/termination.ts';
 import { disruptionOf } from '../../history/disruptions.ts';
 import type { StoredDisruption } from '../../history/object.ts';
 import { gangKey, podGroupRefOf } from '../../model/ref.ts';
+import { CATEGORIES } from '../../model/vocabulary.ts';
 import type { Disruption, GangRecord } from '../../tracker/record.ts';
 import { logRecordFor } from '../consumers/log.ts';
 
@@ -22,11 +23,18 @@ export function toStored(
   return { ...disruptionOf(line, 0), uid: gang.uid, ownerUid: gang.ownerUid, ...times };
 }
 
-function causeOf({ cause: reason, message, pod, node, exitCode, stated }: StoredDisruption): Cause {
+function causeOf(stored: StoredDisruption): Cause {
+  const { cause: reason, message, pod, node, exitCode, stated, suspectNode, evidence = [] } = stored;
   const termination = isTerminationReason(reason) ? reason : 'Evicted';
-  const member =
-    pod === undefined ? undefined : { name: pod, node, exitCode, termination, isKubeletEviction: false };
-  return { reason, message, isStated: stated, member };
+  const member = pod === undefined ? undefined : { name: pod, node, exitCode, termination };
+  const category = CATEGORIES.find((known) => known === stored.category);
+  return {
+    reason,
+    message,
+    isStated: stated,
+    member,
+    fault: category && { category, suspectNode, evidence },
+  };
 }
 
 /** Undefined for a dialect that only a later release knows. */

@@ -1,9 +1,9 @@
+import { matches } from '../../common/patterns.ts';
 import { printable, quoted } from '../../common/printable.ts';
 import { nearest, oneOf } from '../../common/words.ts';
 import { isStepBack } from '../../model/phase.ts';
 import { shownReason } from '../../model/shown-reason.ts';
 import { isRepairWrite, type Reason, writersText } from '../../model/stated-reason.ts';
-import { matches } from '../patterns.ts';
 import type { ApprovedReasons } from '../policy.ts';
 import { MAX_PATTERN_LENGTH } from '../text-pattern.ts';
 import type { Rule, RuleContext } from './rule.ts';

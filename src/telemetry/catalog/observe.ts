@@ -101,7 +101,19 @@ export const OBSERVE_METRICS = {
     type: 'counter',
     from: 'observe',
     help: 'The same in whole GPUs, by namespace.',
-    labels: ['queue', 'resource_namespace'],
+    labels: ['queue', 'reason', 'resource_namespace'],
+  },
+  category_disruptions_total: {
+    type: 'counter',
+    from: 'observe',
+    help: 'Disruptions by whose fault they were. Each counts after 5 minutes, when that is final.',
+    labels: ['category'],
+  },
+  category_lost_gpu_seconds_total: {
+    type: 'counter',
+    from: 'observe',
+    help: 'Their lost GPU time.',
+    labels: ['category'],
   },
   running_gpu_seconds_total: {
     type: 'counter',
@@ -127,10 +139,11 @@ export const OBSERVE_METRICS = {
     help: 'Resources that are held now by PodGroups with a finding.',
     labels: ['queue', 'resource', 'type'],
   },
+  idle_gpus: { type: 'gauge', from: 'observe', help: 'The whole GPUs among those.', labels: ['queue'] },
   suspect_node_gangs: {
     type: 'gauge',
     from: 'observe',
-    help: 'Gangs that were first broken on a node in the last day: the top 20 nodes, from 2 up. Drains and preemption are left out.',
+    help: 'Gangs for whose disruption a node was the suspect in the last day: the top 20 nodes, from 2 up.',
     labels: ['node'],
   },
 } as const satisfies Record<string, MetricSpec>;

@@ -13,8 +13,11 @@ import { START } from './world.ts';
 /** By then the observer has waited for its evidence, and written its Events. */
 const QUIET_MS = 6 * SECOND;
 
+const eventStores = new WeakMap();
+
 function storeOf(cache, dialect, { kind }) {
-  const stores = { Pod: cache.pods, Node: cache.nodes, Event: cache.events.store };
+  if (!eventStores.has(cache)) eventStores.set(cache, cache.events.newStore());
+  const stores = { Pod: cache.pods, Node: cache.nodes.store, Event: eventStores.get(cache) };
   return stores[kind] ?? cache.podGroups(dialectNamed(dialect));
 }
 

@@ -34,13 +34,13 @@ function lose(world, at, word = world.random.pick(WORDS), chosen) {
 }
 
 /** Deletes what is left of lost members, one call after the other. */
-function removeAll(world, members, at) {
+export function removeAll(world, members, at) {
   const left = members.filter(({ deletion }) => deletion === undefined);
   for (const [index, member] of left.entries())
     world.remove(member, Math.max(at + index * 50, member.writtenAt));
 }
 
-function fillUp(world, at) {
+export function fillUp(world, at) {
   const starts = [];
   while (world.members.length + world.successes.length < world.size)
     starts.push(world.startPod(at + starts.length * 50));
@@ -51,7 +51,7 @@ function writeRunning(world, at) {
   world.writePodGroup(at + world.random.seconds(0.05, 1), { phase: 'Running', running: world.size });
 }
 
-function start(world, at, owner) {
+export function start(world, at, owner) {
   world.createPodGroup(at, owner);
   world.writePodGroup(at + 300, { phase: world.dialect === 'volcano' ? 'Inqueue' : 'Scheduling' });
   writeRunning(world, fillUp(world, at + 400));

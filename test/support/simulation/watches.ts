@@ -52,7 +52,7 @@ export function observeLife(world, random, beforeDelivery) {
     };
   }
   const podGroups = deliveries(world.writes.podGroups, observer.podGroups, random);
-  const nodes = deliveries(world.writes.nodes, observer.cache.nodes, random);
+  const nodes = deliveries(world.writes.nodes, observer.cache.nodes.store, random);
   for (const { at, deliver } of [...pods, ...podGroups, ...nodes].sort((a, b) => a.at - b.at)) {
     observer.pass(at - observer.now);
     beforeDelivery?.(observer);

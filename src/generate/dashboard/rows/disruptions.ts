@@ -1,13 +1,12 @@
 import { graphPanel, type Row, tablePanel } from '../panels.ts';
 import { acrossObservers, increase, nonZero, quantiles, rate, series } from '../promql.ts';
 
-// Every counted resource but CPU is an accelerator, unless the observer was told otherwise.
-const lostGpuSeconds = series('lost_resource_seconds_total', 'resource!="cpu"');
+const lostGpuSeconds = series('lost_gpu_seconds_total');
 
 /** An observer that restarts is a new instance, so over a long range the instances add up. */
 const inRange = (by: string, selector: string) => `sum by (${by}) (${increase(selector, '$__range')})`;
 
-const lostInRange = inRange('resource_namespace', series('lost_gpu_seconds_total'));
+const lostInRange = inRange('resource_namespace', lostGpuSeconds);
 const runningInRange = inRange('resource_namespace', series('running_gpu_seconds_total'));
 
 export const disruptionsRow = (): Row => ({
@@ -16,9 +15,15 @@ export const disruptionsRow = (): Row => ({
     tablePanel({
       title: 'Lost GPU-hours by cause and queue',
       description:
-        'The requests of disrupted gangs, times the hours down, in the chosen time range. All dialects and namespaces.',
+        'The requests of disrupted gangs, times the hours down, in the chosen time range. All dialects.',
       valueTitle: 'GPU-hours',
-      expr: `${inRange('reason, queue, resource', lostGpuSeconds)} / 3600 > 0`,
+      expr: `${inRange('reason, queue', lostGpuSeconds)} / 3600 > 0`,
+    }),
+    tablePanel({
+      title: 'Lost GPU-hours by category',
+      description: 'Whose fault it was. A disruption shows after 5 minutes. All dialects and namespaces.',
+      valueTitle: 'GPU-hours',
+      expr: `${inRange('category', series('category_lost_gpu_seconds_total'))} / 3600`,
     }),
     tablePanel({
       title: 'Gangs that are down now',
@@ -42,8 +47,8 @@ export const disruptionsRow = (): Row => ({
     }),
     graphPanel({
       title: 'GPUs of gangs that are down',
-      description: 'The rate at which GPU time is being lost, by cause. All dialects and namespaces.',
-      queries: [nonZero(acrossObservers, 'reason, resource', rate(lostGpuSeconds))],
+      description: 'The rate at which GPU time is being lost, by cause. All dialects.',
+      queries: [nonZero(acrossObservers, 'reason', rate(lostGpuSeconds))],
     }),
     graphPanel({
       title: 'Disruptions by cause',
@@ -60,12 +65,11 @@ export const disruptionsRow = (): Row => ({
     graphPanel({
       title: 'Idle GPUs by queue',
       description: 'Held by PodGroups that have a finding, and so do no work. All dialects and namespaces.',
-      queries: [nonZero(acrossObservers, 'queue, resource', series('idle_resources', 'resource!="cpu"'))],
+      queries: [nonZero(acrossObservers, 'queue', series('idle_gpus'))],
     }),
     tablePanel({
       title: 'Suspect nodes',
-      description:
-        'Nodes on which two or more gangs first broke in the last day. Drains and preemption are left out.',
+      description: 'Nodes whose own signals explain the disruptions of two or more gangs in the last day.',
       valueTitle: 'Gangs',
       expr: `max by (node) (${series('suspect_node_gangs')})`,
     }),
