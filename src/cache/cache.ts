@@ -16,7 +16,6 @@ import {
   quorumOf,
   readPodGroup,
 } from '../model/pod-group.ts';
-import { type Queue, readQueue } from '../model/queue.ts';
 import { type PodGroupRef, podGroupKey, podGroupRefOf } from '../model/ref.ts';
 import { type Arrival, arrivalOf } from './arrival.ts';
 import { Claims } from './claims.ts';
@@ -24,15 +23,15 @@ import { MEMORY_MS } from './deleted-pods.ts';
 import { Events } from './events.ts';
 import { type Filter, isMatch } from './filter.ts';
 import type { CachedGang, StoredPodGroup } from './gang.ts';
+import { currentGang } from './gang.ts';
 import { keyedStore } from './keyed-store.ts';
 import { Nodes } from './nodes.ts';
 import { type Change, Pods } from './pods.ts';
+import { Queues } from './queues.ts';
 import { recordedIn } from './recorded.ts';
 
 export interface CacheOptions {
   readonly clock?: Clock;
-  /** The only gangs whose pods are kept. */
-  readonly only?: Filter;
   /** Whether every Event of a PodGroup is kept, and not only those that hold evidence. */
   readonly keepsAllEvents?: boolean;
   /** They are tried before the built-in ones. */
@@ -52,8 +51,6 @@ interface Entry {
   lastRead?: PodGroup;
 }
 
-const nameOf = (object: unknown) => namesOf(object).name;
-
 /** Pods that name a PodGroup in vain are no gang once they have ended: job controllers delete that of a finished job. */
 function impliedPodGroup(
   ref: PodGroupRef,
@@ -68,12 +65,10 @@ function impliedPodGroup(
 }
 
 export class Cache {
-  /** Counts the changes of pods and PodGroups. */
+  /** Counts the changes of pods, PodGroups and Queues. */
   version = 0;
   /** The lists of PodGroups that it holds in full. Only within those is an absent one known not to exist. */
   listed: Filter[] = [];
-  /** Whether it holds all the Queues, since one that is not among them is taken to be missing. */
-  hasQueues = false;
   readonly clock: Clock;
   readonly pods: Pods;
   readonly events: Events;
@@ -84,11 +79,11 @@ export class Cache {
   readonly #entries = new Map<string, Entry>();
   /** When each gang that may have no PodGroup last changed, oldest first. */
   readonly #lastChanges = new Map<string, number>();
-  readonly #queues = new Map<string, Queue>();
+  readonly #queues = new Map<Dialect, Queues>();
+  #snapshot = { version: -1, byDialect: new Map<Dialect, Gang[]>() };
   readonly #podGroupStores = new Map<Dialect, Store>();
 
   constructor(options: CacheOptions = {}) {
-    const { only } = options;
     this.#options = options;
     this.clock = options.clock ?? steadyClock();
     const matchSignal = signalMatcher([...(options.signalRules ?? []), ...SIGNAL_RULES]);
@@ -96,7 +91,6 @@ export class Cache {
     this.nodes = new Nodes(this.clock, matchSignal, (name, arrival) => this.pods.nodeChanged(name, arrival));
     this.pods = new Pods({
       clock: this.clock,
-      isKept: (ref) => only === undefined || isMatch(only, ref),
       findNode: (name) => this.nodes.get(name),
       quorumOf: (key) => {
         const podGroup = this.#entries.get(key)?.lastRead;
@@ -106,11 +100,11 @@ export class Cache {
     });
   }
 
-  readonly queues = keyedStore({
-    keyOf: nameOf,
-    put: (name, object) => this.#queues.set(name, readQueue(object)),
-    remove: (name) => this.#queues.delete(name),
-  });
+  queues(dialect: Dialect): Queues {
+    const queues = this.#queues.get(dialect) ?? new Queues(dialect, () => this.version++);
+    this.#queues.set(dialect, queues);
+    return queues;
+  }
 
   podGroups(dialect: Dialect): Store {
     const store =
@@ -150,13 +144,16 @@ export class Cache {
     const implied = pods && impliedPodGroup(ref, pods, this.#wasListed(ref));
     const podGroup = stored?.ok ? stored.value : implied;
     const events = this.events.about(ref, lastRead?.uid);
+    const queues = this.queues(ref.dialect);
     const evidence: Evidence = {
       ...recordedIn(events),
       events,
       findOwnerEvents: () => this.events.ofOwnersIn(ref.namespace),
       findNode: this.#findNode,
       findPodSignals: (name) => this.events.signalsOn('Pod', name, ref.namespace),
-      queues: this.hasQueues ? this.#queues : undefined,
+      queues: queues.isComplete ? queues.byName : undefined,
+      findGangs: () => this.#gangsOf(ref.dialect),
+      findCapacity: this.nodes.capacity,
       findGang: this.#findGang,
       findNamesake: this.#findNamesake,
     };
@@ -164,20 +161,22 @@ export class Cache {
     return { key, ref, stored, podGroup, formerPodGroup, members, evidence, events };
   }
 
-  /** Those that exist now, in the order of the filter's names, and then by namespace, name and dialect. */
-  gangs(filter: Filter): CachedGang[] {
-    const placeOf = ({ name }: PodGroupRef) => filter.names?.indexOf(name) ?? 0;
+  /** With those that have gone, or that only ended pods name. By namespace, name and dialect. */
+  known(filter: Filter): CachedGang[] {
     const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
     return [...this.#entries]
       .flatMap(([key, { ref }]) => (isMatch(filter, ref) && this.gang(key)) || [])
-      .filter(({ stored, podGroup }) => stored ?? podGroup)
       .sort(
         ({ ref: a }, { ref: b }) =>
-          placeOf(a) - placeOf(b) ||
           compare(a.namespace, b.namespace) ||
           compare(a.name, b.name) ||
           compare(a.dialect.name, b.dialect.name),
       );
+  }
+
+  /** Those that exist now. */
+  gangs(filter: Filter): CachedGang[] {
+    return this.known(filter).filter(({ stored, podGroup }) => stored ?? podGroup);
   }
 
   /** Forgets the pods and gangs that were deleted long ago. Whoever watches for long has to call it. */
@@ -214,6 +213,17 @@ export class Cache {
     }
     return undefined;
   };
+
+  #gangsOf(dialect: Dialect): Gang[] {
+    if (this.#snapshot.version !== this.version)
+      this.#snapshot = { version: this.version, byDialect: new Map() };
+    const { byDialect } = this.#snapshot;
+    const gangs =
+      byDialect.get(dialect) ??
+      this.known({ dialects: [dialect] }).flatMap((gang) => currentGang(gang) ?? []);
+    byDialect.set(dialect, gangs);
+    return gangs;
+  }
 
   #wasListed(ref: PodGroupRef): boolean {
     return this.listed.some((filter) => isMatch(filter, ref));

@@ -39,7 +39,7 @@ function storeFor(
 ): Store | undefined {
   const dialect = dialectOf(apiVersion);
   if (kind === 'PodGroup') return dialect && cache.podGroups(dialect);
-  if (kind === 'Queue') return dialect?.queues && cache.queues;
+  if (kind === 'Queue') return dialect?.queues && cache.queues(dialect).store;
   if (kind === 'Node') return apiVersion === 'v1' ? cache.nodes.store : undefined;
   if (kind === 'Pod') return cache.pods;
   if (kind === 'ResourceClaim') return cache.claims.store;
@@ -79,7 +79,9 @@ export async function fillFromDump(cache: Cache, files: readonly string[]): Prom
   // A dump does not say what it leaves out. One with PodGroups of some dialects is taken to omit the others.
   const saved = DIALECTS.filter((dialect) => filled.has(cache.podGroups(dialect)));
   cache.listed.push({ dialects: saved.length > 0 ? saved : DIALECTS });
-  cache.hasQueues = filled.has(cache.queues);
+  for (const queues of DIALECTS.map((dialect) => cache.queues(dialect)))
+    queues.isComplete = filled.has(queues.store);
+  cache.nodes.isComplete = filled.has(cache.nodes.store);
   const isDumpWithoutPods = !filled.has(cache.pods);
 
   const warnings = [...unknownApiVersions]

@@ -4,6 +4,8 @@ import { latest, parseTime } from '../common/time.ts';
 import { isEviction } from '../gang/causes/evictions.ts';
 import type { SeenEvent } from '../gang/gang.ts';
 import type { MatchSignal, Signal } from '../gang/signals/signal.ts';
+import { isCreationFailure } from '../gang/waiting/refused-pods.ts';
+import { isRefusal } from '../gang/waiting/scheduler.ts';
 import type { Selection } from '../kube/list.ts';
 import { EVENTS } from '../kube/paths.ts';
 import type { Store } from '../kube/reflector.ts';
@@ -36,7 +38,7 @@ const eventSchema = z.compile(
 );
 
 /** A job controller's refusal repeats itself for every pod. */
-const MAX_MESSAGE = 2048;
+const MAX_MESSAGE = 1024;
 
 function readEvent(object: unknown): SeenEvent | undefined {
   const { data: event } = eventSchema.safeParse(object);
@@ -142,8 +144,8 @@ export class Events {
   #isKept(event: SeenEvent): boolean {
     const { kind } = event.about;
     if (kind === 'Node' || kind === 'Pod') return this.#signalOf(event) !== undefined;
-    if (kind !== 'PodGroup') return isEviction(event);
-    return this.#keepsAll || isObserversRecord(event) || isEviction(event);
+    if (kind !== 'PodGroup') return isEviction(event) || isCreationFailure(event);
+    return this.#keepsAll || isObserversRecord(event) || isEviction(event) || isRefusal(event);
   }
 }
 
@@ -153,11 +155,18 @@ const select = (fieldSelector: string, namespace?: string): Selection => ({
   fieldSelector,
 });
 
+const OF_OWNERS = 'involvedObject.kind!=Pod,involvedObject.kind!=Node';
+
 /** The observer has its own records in memory, and asks the API server only for the kinds of Event that it reads. */
+const FOR_OBSERVER = [
+  'involvedObject.kind=PodGroup,reason=Evict',
+  'involvedObject.kind=PodGroup,type=Normal,reason=Unschedulable',
+  `${OF_OWNERS},reason=Stopped`,
+  `${OF_OWNERS},involvedObject.kind!=PodGroup,type=Warning,reason!=PodGroupPending`,
+];
+
 export function eventSelections(namespace: string | undefined, isObserver = false): Selection[] {
-  const ofGangs = isObserver
-    ? ['involvedObject.kind=PodGroup,reason=Evict', 'involvedObject.kind!=Pod,reason=Stopped']
-    : ['involvedObject.kind!=Pod,involvedObject.kind!=Node'];
+  const ofGangs = isObserver ? FOR_OBSERVER : [OF_OWNERS];
   const namespaced = [...ofGangs, 'involvedObject.kind=Pod,reason=Evicted'];
   return [...namespaced.map((selector) => select(selector, namespace)), select('involvedObject.kind=Node')];
 }

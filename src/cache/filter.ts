@@ -5,18 +5,13 @@ import type { PodGroupRef } from '../model/ref.ts';
 export interface Filter {
   readonly dialects: readonly Dialect[];
   readonly namespace?: string;
-  readonly names?: readonly string[];
+  readonly name?: string;
 }
 
-export function isMatch({ dialects, namespace, names }: Filter, ref: PodGroupRef): boolean {
+export function isMatch({ dialects, namespace, name }: Filter, ref: PodGroupRef): boolean {
   return (
     dialects.includes(ref.dialect) &&
     (namespace ?? ref.namespace) === ref.namespace &&
-    (names?.includes(ref.name) ?? true)
+    (name ?? ref.name) === ref.name
   );
-}
-
-/** A field selector can match only one name. */
-export function onlyName({ names }: Filter): string | undefined {
-  return names?.length === 1 ? names[0] : undefined;
 }

@@ -2,6 +2,7 @@ import type { Labels } from '../common/label-selector.ts';
 import type { Checked } from '../common/shape.ts';
 import type { Evidence, Gang, SeenEvent } from '../gang/gang.ts';
 import type { Member } from '../gang/member.ts';
+import { isLive } from '../gang/member.ts';
 import type { PodGroup } from '../model/pod-group.ts';
 import type { PodGroupRef } from '../model/ref.ts';
 
@@ -36,7 +37,8 @@ export function currentGang({ podGroup, members, evidence }: CachedGang): Gang |
 /** For whoever follows a gang to its end: its pods' last changes may come after its PodGroup has gone. */
 export function lastKnownGang(cached: CachedGang): Gang | undefined {
   const { podGroup, formerPodGroup, stored, members, evidence } = cached;
-  if (podGroup !== undefined && podGroup.origin !== 'missing') return currentGang(cached);
+  const isAwaited = podGroup?.origin === 'missing' && (formerPodGroup !== undefined || members.some(isLive));
+  if (podGroup !== undefined && !isAwaited) return currentGang(cached);
   return (
     formerPodGroup && {
       podGroup: { ...formerPodGroup, isBeingDeleted: stored === undefined },

@@ -6,6 +6,7 @@ import { namesOf } from '../common/object-meta.ts';
 import type { NodeRecord } from '../gang/gang.ts';
 import { type Node, readNode } from '../gang/node.ts';
 import type { MatchSignal, Signal } from '../gang/signals/signal.ts';
+import { type Resources, sumResources } from '../model/resources.ts';
 import { type Arrival, arrivalOf } from './arrival.ts';
 import { keyedStore } from './keyed-store.ts';
 
@@ -17,6 +18,9 @@ const MAX_REMEMBERED = 20_000;
 export class Nodes {
   readonly #nodes = new Map<string, Node>();
   readonly #records = new Map<string, NodeRecord>();
+  /** Whether it holds every Node. */
+  isComplete = false;
+  #capacity: Resources | undefined;
   #isTrusted = true;
   readonly #clock: Clock;
   readonly #matchSignal: MatchSignal;
@@ -35,6 +39,7 @@ export class Nodes {
       // Most updates of a Node are heartbeats.
       if (isDeepStrictEqual(node, this.#nodes.get(name))) return;
       this.#nodes.set(name, node);
+      this.#capacity = undefined;
       this.#note(name, node.isSpot, node.signals, source === 'first-list' ? undefined : this.#clock.now());
       this.#onChange(name, arrivalOf(this.#clock, source, notBefore));
     },
@@ -42,6 +47,7 @@ export class Nodes {
       const isSpot = this.#nodes.get(name)?.isSpot ?? false;
       const now = this.#clock.now();
       this.#nodes.delete(name);
+      this.#capacity = undefined;
       this.#note(
         name,
         isSpot,
@@ -50,6 +56,14 @@ export class Nodes {
       );
     },
   });
+
+  readonly capacity = (): Resources | undefined => {
+    if (!this.isComplete) return undefined;
+    this.#capacity ??= sumResources(
+      this.all.filter(({ isReady }) => isReady !== false).map(({ allocatable }) => allocatable),
+    );
+    return this.#capacity;
+  };
 
   get all(): Node[] {
     return [...this.#nodes.values()];

@@ -9,7 +9,7 @@ import { type Node } from '../gang/node.ts';
 import { withNode, withStatedReason } from '../gang/on-node.ts';
 import { laterMember, readMember, stopBetween } from '../gang/read-member.ts';
 import type { Source, Store } from '../kube/reflector.ts';
-import { type PodGroupRef, podGroupKey } from '../model/ref.ts';
+import { podGroupKey } from '../model/ref.ts';
 import { type Arrival, arrivalOf } from './arrival.ts';
 import { DeletedPods } from './deleted-pods.ts';
 
@@ -18,7 +18,6 @@ export type Change = 'join' | 'start' | 'stop' | 'podgroup' | 'other';
 
 interface Dependencies {
   readonly clock: Clock;
-  readonly isKept: (ref: PodGroupRef) => boolean;
   readonly findNode: (name: string) => Node | undefined;
   readonly quorumOf: (key: string) => number | undefined;
   readonly beforeChange: (key: string, change: Change, source: Source) => void;
@@ -95,11 +94,11 @@ export class Pods implements Store {
   }
 
   put(object: unknown, source: Source, notBefore?: number): void {
-    const { clock, isKept } = this.#dependencies;
+    const { clock } = this.#dependencies;
     const node = isRecord(object) && isRecord(object.spec) ? object.spec.nodeName : undefined;
     if (source === 'first-list' && typeof node === 'string') this.nodeNames.add(node);
     const uid = uidOf(object);
-    const keys = podGroupsNamedBy(object).filter(isKept).map(podGroupKey);
+    const keys = podGroupsNamedBy(object).map(podGroupKey);
     const known = this.#byUid.get(uid);
     if (known === undefined && keys.length === 0) return;
 

@@ -2,14 +2,14 @@
 import { SECOND } from '../common/duration.ts';
 import { InputError } from '../common/errors.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { byName, type Selection } from '../kube/list.ts';
+import { type Selection } from '../kube/list.ts';
 import { NODES, PODS, RESOURCE_CLAIMS, resourceName } from '../kube/paths.ts';
 import { Reflector, type Store } from '../kube/reflector.ts';
 import { type Dialect, podGroupsOf, queuesOf } from '../model/dialect.ts';
 import type { SyncState } from '../tracker/state.ts';
 import type { Cache } from './cache.ts';
 import { eventSelections } from './events.ts';
-import { type Filter, onlyName } from './filter.ts';
+import { type Filter } from './filter.ts';
 
 /** How often a quiet watch is renewed, which shows that it has not stalled. */
 export const RENEW_MS = 20 * SECOND;
@@ -18,6 +18,8 @@ const NODE_PAGE_SIZE = 50;
 
 export interface WatchesOptions extends Filter {
   readonly renewMs: number;
+  /** The one PodGroup to follow where RBAC allows only some names. */
+  readonly fallbackName?: string;
   /** The observer has to read every dialect. A person may do without all dialects but one. */
   readonly isObserver?: boolean;
   readonly onStatus?: (reflector: Reflector) => void;
@@ -37,7 +39,7 @@ export class Watches {
   readonly #evidence: readonly Reflector[];
 
   constructor(cluster: Cluster, cache: Cache, options: WatchesOptions) {
-    const { dialects, namespace, names, renewMs, isObserver } = options;
+    const { dialects, namespace, fallbackName, renewMs, isObserver } = options;
     // The observer also reports pods that name a PodGroup whose CRD is not installed.
     const isListed = (dialect: Dialect) => {
       const { hasListed, isServed, refusal } = this.#podGroups.get(dialect) ?? {};
@@ -47,8 +49,13 @@ export class Watches {
       const onStatus = (reflector: Reflector) => {
         // What may be listed but not watched would never change again.
         if (reflector.state === 'forbidden') store.retain(new Set());
-        cache.listed = [{ dialects: dialects.filter(isListed), namespace, names }];
-        cache.hasQueues = queues.length > 0 && queues.every(({ state }) => state === 'fresh');
+        cache.listed = dialects.filter(isListed).map((dialect) => ({
+          dialects: [dialect],
+          namespace,
+          name: this.#podGroups.get(dialect)?.selection.fieldSelector && fallbackName,
+        }));
+        for (const [dialect, { state }] of queues) cache.queues(dialect).isComplete = state === 'fresh';
+        cache.nodes.isComplete = nodes.state === 'fresh';
         cache.nodes.trust(!hasFailed(nodes));
         cache.version++;
         options.onStatus?.(reflector);
@@ -67,23 +74,25 @@ export class Watches {
 
     // Pods cannot be filtered by the server: Volcano's membership is an annotation, which no selector matches.
     this.#pods = follow({ resource: PODS, namespace }, cache.pods, false);
-    const name = onlyName(options);
     const followDialect = (dialect: Dialect) =>
       follow(
-        { resource: podGroupsOf(dialect), namespace, fieldSelector: name && byName(name) },
+        { resource: podGroupsOf(dialect), namespace, fallbackName },
         cache.podGroups(dialect),
         !isObserver,
       );
     this.#podGroups = new Map(dialects.map((dialect) => [dialect, followDialect(dialect)]));
     const nodes = follow({ resource: NODES, pageSize: NODE_PAGE_SIZE }, cache.nodes.store, true);
-    const queues = dialects
-      .flatMap((dialect) => queuesOf(dialect) ?? [])
-      .map((resource) => follow({ resource }, cache.queues, true));
+    const queues = new Map<Dialect, Reflector>();
+    for (const dialect of dialects) {
+      const resource = queuesOf(dialect);
+      if (resource !== undefined)
+        queues.set(dialect, follow({ resource }, cache.queues(dialect).store, true));
+    }
     const events = eventSelections(namespace, isObserver).map((selection) =>
       follow(selection, cache.events.newStore(), true),
     );
     const claims = follow({ resource: RESOURCE_CLAIMS, namespace }, cache.claims.store, true);
-    this.#evidence = [nodes, claims, ...queues, ...events];
+    this.#evidence = [nodes, claims, ...queues.values(), ...events];
   }
 
   /** Runs until `signal` is aborted. */

@@ -38,3 +38,13 @@ export function labelsOf(object: unknown): Readonly<Record<string, string>> {
     entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
   );
 }
+
+/** As "Kind/name". */
+export function ownersOf(object: unknown): string[] {
+  const { ownerReferences } = metadataOf(object);
+  return (Array.isArray(ownerReferences) ? ownerReferences : [])
+    .filter(isRecord)
+    .flatMap(({ kind, name }) =>
+      typeof kind === 'string' && typeof name === 'string' ? `${kind}/${name}` : [],
+    );
+}

@@ -124,7 +124,7 @@ export function takeCensus(gang: Gang): Census {
   const live = pods.filter(isLive);
   const counted = members.filter(countsForQuorum);
   const lead = leadOf(podGroup, members);
-  const all = requirementsOf(podGroup, live, lead);
+  const all = requirementsOf(podGroup, pods, lead);
   const hopeful = [...counted, ...live.filter((member) => !countsForQuorum(member))];
 
   const recorded = recordedSuccesses(gang, members);

@@ -1,7 +1,7 @@
 import { amountOf, type Resources } from '../model/resources.ts';
 
 /** Kubernetes calls a resource extended when its name has a domain, other than its own: `nvidia.com/gpu`. */
-function isExtendedResource(name: string): boolean {
+export function isExtendedResource(name: string): boolean {
   return name.includes('/') && !name.includes('kubernetes.io/');
 }
 

@@ -11,7 +11,7 @@ import { describeParts, describeStarvation, lacksMembers } from './quorum.ts';
 import { isFault } from './signals/signal.ts';
 import type { Facts } from './stage.ts';
 import { pendingReason } from './waiting/index.ts';
-import { closedQueue } from './waiting/scheduler.ts';
+import { closedQueue } from './waiting/unusable-queue.ts';
 
 /** Public words: they appear in `status`, Events and metric labels. */
 export const FINDING_TYPES = [

@@ -1,6 +1,7 @@
 import type { PodGroup } from '../model/pod-group.ts';
 import type { Queue } from '../model/queue.ts';
 import type { PodGroupRef } from '../model/ref.ts';
+import type { Resources } from '../model/resources.ts';
 import type { Cause } from './causes/cause.ts';
 import type { Member } from './member.ts';
 import type { Signal } from './signals/signal.ts';
@@ -65,6 +66,10 @@ export interface Evidence {
   readonly deletedSuccesses?: DeletedSuccesses;
   /** Looks up a partner gang. It gives undefined where it cannot tell. */
   readonly findGang?: (ref: PodGroupRef) => Gang | 'absent' | undefined;
+  /** Every gang of its dialect that the reader may see. It gives the same array until one of them changes. */
+  readonly findGangs?: () => readonly Gang[];
+  /** What all the Ready Nodes offer, if they are all known. */
+  readonly findCapacity?: () => Resources | undefined;
   /** Looks for a gang of the same name in another namespace. */
   readonly findNamesake?: (ref: PodGroupRef) => PodGroupRef | undefined;
 }

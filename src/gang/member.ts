@@ -21,6 +21,8 @@ export type LeadRole = 'driver' | 'launcher' | 'master';
 export interface Member {
   readonly name: string;
   readonly uid: string | undefined;
+  /** "Job/train". */
+  readonly owner?: string;
   readonly ownerUid: string | undefined;
   readonly node: string | undefined;
   readonly state: MemberState;
@@ -57,6 +59,8 @@ export interface Member {
   readonly waitingReason: string | undefined;
   /** What the scheduler or the kubelet says of that. Safe to show. */
   readonly waitingDetail: string | undefined;
+  /** Kept only while it is not placed. */
+  readonly schedulerName?: string;
   /** A scheduling gate that holds it, other than its scheduler's own. */
   readonly gate: string | undefined;
   /** As `minTaskMember` names it. */

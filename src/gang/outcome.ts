@@ -11,12 +11,20 @@ function hasFailedPart(census: Census): boolean {
   return shortParts(ended.filter((member) => !hasFailed(member))) > shortParts(ended);
 }
 
+/** A job's controller may delete the PodGroup at the end. A failure then stands unless a later pod was created. */
+function outcomeWithoutMinimum(pods: readonly Member[], hasLeadSucceeded: boolean): Outcome {
+  if (pods.length === 0 || !pods.every(hasEnded)) return null;
+  const wasRetried = ({ since }: Member) =>
+    pods.some((other) => !hasFailed(other) && (other.createdAt ?? 0) >= since && since > 0);
+  return hasLeadSucceeded || pods.filter(hasFailed).every(wasRetried) ? 'Succeeded' : 'Failed';
+}
+
 /** Null while the work may still go either way. */
 export function outcomeOf(census: Census): Outcome {
   const { podGroup, members, pods, counts, lead, isPhaseWrong } = census;
   const { dialect, state } = podGroup;
-  if (podGroup.origin === 'missing') return null;
   const hasLeadSucceeded = lead?.member.state === 'succeeded';
+  if (podGroup.origin === 'missing') return outcomeWithoutMinimum(pods, hasLeadSucceeded);
   // An MPIJob's workers only serve its launcher, and may be left running.
   if (hasLeadSucceeded && lead.role === 'launcher') return 'Succeeded';
   if (roleOf(dialect, state.phase) === 'failed' && !isPhaseWrong && !hasLeadSucceeded) return 'Failed';

@@ -1,10 +1,12 @@
 // What a gang needs in order to run, and what a set of its members falls short of.
+
 import { printable } from '../common/printable.ts';
 import { type PodGroup, quorumOf } from '../model/pod-group.ts';
 import { amountOf } from '../model/resources.ts';
 import { type SubGroupPolicy, subGroupOf } from '../model/sub-groups.ts';
 import type { DeletedSuccesses } from './gang.ts';
 import type { LeadRole, Member } from './member.ts';
+import { isLive } from './member.ts';
 
 /** A part of a gang that has a minimum of its own. */
 interface Part {
@@ -71,15 +73,17 @@ function driverParts(lead: Lead | undefined): Part[] {
 }
 
 /** With a `minMember` of 1, as Spark has, the driver alone makes the quorum and `minResources` holds the real minimum. */
-export function requirementsOf(podGroup: PodGroup, live: readonly Member[], lead?: Lead): Requirements {
+export function requirementsOf(podGroup: PodGroup, pods: readonly Member[], lead?: Lead): Requirements {
   const { state, minRequests, subGroupPolicy } = podGroup;
-  const waiting = live.filter((member) => member.state === 'waiting');
+  const waiting = pods.filter((member) => member.state === 'waiting');
   const resources = Object.entries(state.minMember > 1 ? {} : minRequests)
     .filter(([name]) => waiting.some(({ requests }) => amountOf(requests, name) > 0))
     .map(([name, needs]) => ({ name, needs }));
   const parts = [...taskParts(podGroup), ...subGroupPolicy.map(subGroupPart), ...driverParts(lead)];
   // A PodGroup that does not exist gives no minimum, so every pod that names it is taken to be needed.
-  const members = quorumOf(podGroup.origin === 'missing' ? { minMember: live.length } : state);
+  const members = quorumOf(
+    podGroup.origin === 'missing' ? { minMember: pods.filter(isLive).length || pods.length } : state,
+  );
   return { members, parts, resources };
 }
 

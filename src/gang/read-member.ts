@@ -1,6 +1,7 @@
 // From a pod to a member.
+
 import { labelValue } from '../common/label-selector.ts';
-import { metadataOf, namesOf } from '../common/object-meta.ts';
+import { metadataOf, namesOf, ownersOf } from '../common/object-meta.ts';
 import { checkShape, isRecord } from '../common/shape.ts';
 import { earliest, latest, parseTime, wholeSeconds } from '../common/time.ts';
 import { type Dialect, metadataValue } from '../model/dialect.ts';
@@ -123,6 +124,7 @@ export function readMember(object: unknown, seenAt?: number): Member {
   const member: Member = {
     name,
     uid,
+    owner: ownersOf(object)[0],
     ownerUid: pod.metadata.ownerReferences?.[0]?.uid ?? undefined,
     node: pod.spec?.nodeName || undefined,
     state,
@@ -141,6 +143,7 @@ export function readMember(object: unknown, seenAt?: number): Member {
     exitCode: hasEnded({ state }) || state === 'crashing' ? exitCodeOf(pod) : undefined,
     waitingReason: waiting?.reason,
     waitingDetail: waiting?.detail,
+    schedulerName: pod.spec?.nodeName ? undefined : (pod.spec?.schedulerName ?? undefined),
     gate: gateOf(pod, dialects),
     task: metadataValue(object, taskKeys),
     leadRole: labels && LEAD_LABELS.find(({ key, value }) => labelValue(labels, key) === value)?.role,

@@ -8,6 +8,8 @@ export interface Selection {
   readonly namespace?: string;
   readonly fieldSelector?: string;
   readonly labelSelector?: string;
+  /** The one object to ask for where RBAC allows only some names. */
+  readonly fallbackName?: string;
   /** How many objects a list reads at a time. */
   readonly pageSize?: number;
 }
@@ -35,20 +37,32 @@ export async function isServed(cluster: Cluster, resource: Resource): Promise<bo
 
 const groupSchema = z.object({ versions: z.array(z.object({ version: z.string() })) });
 
-/** The selection as this cluster can answer it. Undefined if it serves no version of the resource. */
-export async function resolveSelection(
+async function servedVersion(
   cluster: Cluster,
-  selection: Selection,
-): Promise<Selection | undefined> {
-  const { otherVersions, ...resource } = selection.resource;
-  if (otherVersions === undefined) return selection;
+  { otherVersions, ...resource }: Resource,
+): Promise<Resource | undefined> {
+  if (otherVersions === undefined) return resource;
   const group = await cluster.call({ path: `/apis/${resource.apiGroup}` }, groupSchema).catch(unlessMissing);
   for (const version of [resource.version, ...otherVersions]) {
     const isListed = group?.versions.some((served) => served.version === version);
-    if (isListed && (await isServed(cluster, { ...resource, version })))
-      return { ...selection, resource: { ...resource, version } };
+    if (isListed && (await isServed(cluster, { ...resource, version }))) return { ...resource, version };
   }
   return undefined;
+}
+
+/** The selection as this cluster can answer it. Undefined if it serves no version of the resource. */
+export async function resolveSelection(
+  cluster: Cluster,
+  { fallbackName, ...wanted }: Selection,
+): Promise<Selection | undefined> {
+  const resource = await servedVersion(cluster, wanted.resource);
+  const selection = resource && { ...wanted, resource };
+  if (selection === undefined || fallbackName === undefined) return selection;
+  const isRefused = await currentVersion(cluster, selection).then(
+    () => false,
+    (error) => hasCode(error, 403),
+  );
+  return isRefused ? { ...selection, fieldSelector: byName(fallbackName) } : selection;
 }
 
 /**

@@ -86,7 +86,7 @@ export class Reflector {
   readonly options: ReflectorOptions;
   readonly #cluster: Cluster;
   /** As of the last list. */
-  #selection: Selection;
+  selection: Selection;
   /** How often the resource has been found not to be installed. */
   #absences = 0;
   /** Where the next watch starts. Undefined when a list is needed. */
@@ -105,7 +105,7 @@ export class Reflector {
   constructor(cluster: Cluster, options: ReflectorOptions) {
     this.#cluster = cluster;
     this.options = options;
-    this.#selection = options;
+    this.selection = options;
   }
 
   /** Whether the store holds what the API server does. A resource whose CRD is not installed is fresh, and empty. */
@@ -143,7 +143,7 @@ export class Reflector {
     const source = this.hasListed ? 'relist' : 'first-list';
     const uids = new Set<string>();
     const selection = await resolveSelection(cluster, this.options);
-    this.#selection = selection ?? this.options;
+    this.selection = selection ?? this.options;
     this.#resourceVersion =
       selection &&
       (await listEach(cluster, selection, (object) => {
@@ -173,7 +173,7 @@ export class Reflector {
     let latest = resourceVersion;
     await watchOnce(
       cluster,
-      { ...this.#selection, resourceVersion, timeoutSeconds, slackMs },
+      { ...this.selection, resourceVersion, timeoutSeconds, slackMs },
       ({ type, object }) => {
         if (type === 'DELETED') store.remove(object, notBefore);
         else if (type !== 'BOOKMARK') store.put(object, 'watch', notBefore);
@@ -197,7 +197,7 @@ export class Reflector {
 
   /** Throws if the API server has not reached the version that we have seen. */
   async #checkVersion(cluster: Cluster, seen: string): Promise<void> {
-    const current = await currentVersion(cluster, this.#selection);
+    const current = await currentVersion(cluster, this.selection);
     if (!isOlder(current, seen)) return;
     const message = `the resourceVersion went back from ${seen}: etcd was probably restored`;
     throw new ApiError('version-went-back', message);

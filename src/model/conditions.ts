@@ -1,3 +1,6 @@
+import { parseTime } from '../common/time.ts';
+import type { Refusal } from './queue.ts';
+
 /** The condition that we set while a PodGroup has stepped back and not recovered. */
 export const REGRESSED = 'Regressed';
 
@@ -18,3 +21,15 @@ export const CONDITION_LIMITS = {
   reasonLength: 1024,
   messageLength: 32_768,
 } as const;
+
+export function transitionTime(condition: Condition | undefined): number | undefined {
+  const time = condition?.lastTransitionTime;
+  return typeof time === 'string' ? parseTime(time) : undefined;
+}
+
+/** What a scheduler's condition says, while it has this status. */
+export function refusalIn(condition: Condition | undefined, status: 'True' | 'False'): Refusal | undefined {
+  const { message } = condition ?? {};
+  if (condition?.status !== status || typeof message !== 'string' || message === '') return undefined;
+  return { message, at: transitionTime(condition) };
+}

@@ -1,6 +1,7 @@
 import { metadataOf } from '../common/object-meta.ts';
 import { isRecord } from '../common/shape.ts';
 import type { PhaseMachine } from './phase-machine.ts';
+import type { Queue } from './queue.ts';
 import type { DialectName, GuardedName } from './vocabulary.ts';
 
 /** A label or an annotation. */
@@ -33,7 +34,11 @@ export interface Dialect {
   readonly missesEndedPods?: boolean;
   /** For a scheduler whose PodGroups wait in Queue objects. */
   readonly queues?: {
+    readonly version: string;
+    readonly read: (object: unknown) => Omit<Queue, 'name'>;
     readonly defaultName: string;
+    /** How it says that there is no room: in the queue, in the cluster, or under the namespace's ResourceQuota. */
+    readonly refusals: { readonly queue: RegExp; readonly cluster?: RegExp; readonly namespace?: RegExp };
     /** The scheduler's own gate. It reserves quota for pods under this one, and under no other. */
     readonly ownSchedulingGate: string;
   };
@@ -54,8 +59,8 @@ export function podGroupsOf({ apiGroup, version }: Dialect) {
 }
 
 /** The dialect's Queues, as API paths name them. Undefined when it has none. */
-export function queuesOf({ apiGroup, version, queues }: Dialect) {
-  return queues && { apiGroup, version, plural: 'queues' };
+export function queuesOf({ apiGroup, queues }: Dialect) {
+  return queues && { apiGroup, version: queues.version, plural: 'queues' };
 }
 
 /** The value of the first of `keys` that an object has. */

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { SECOND } from '../common/duration.ts';
-import { labelsOf, type NamespacedName, namesOf } from '../common/object-meta.ts';
+import { labelsOf, type NamespacedName, namesOf, ownersOf } from '../common/object-meta.ts';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 import { latest, parseTime } from '../common/time.ts';
-import { type Condition, conditionOf, REGRESSED } from './conditions.ts';
+import { conditionOf, REGRESSED, refusalIn, transitionTime } from './conditions.ts';
 import { type Dialect, isGuarded } from './dialect.ts';
 import { ownsPhase } from './managed-fields.ts';
 import { readPartners } from './partners.ts';
+import type { Refusal } from './queue.ts';
 import type { PodGroupRef } from './ref.ts';
 import { NO_RESOURCES, type Resources, readMinResources, resourceListSchema } from './resources.ts';
 import { NO_POD_GROUP, type PodGroupState, readPodGroupState } from './state.ts';
@@ -32,6 +33,8 @@ export interface PodGroup extends PodGroupRef {
   readonly changedAt: number;
   /** When its scheduler last placed it as a whole, if it says. */
   readonly placedAt?: number;
+  /** It may be old: not every scheduler clears it. */
+  readonly refusal?: Refusal;
   /** Whether its status came with its creation, as from a manifest or a backup, and not from its controller. */
   readonly hasInitialStatus: boolean;
   readonly isBeingDeleted: boolean;
@@ -41,6 +44,8 @@ export interface PodGroup extends PodGroupRef {
   /** "Job/train". */
   readonly owner: string | undefined;
   readonly ownerUid: string | undefined;
+  /** All of them, for finding it by name. */
+  readonly owners: readonly string[];
   /** As it is written. */
   readonly minResources: Readonly<Record<string, string | number>> | undefined;
   /** `minResources` as amounts that compare with pods' requests. */
@@ -80,11 +85,6 @@ const podGroupSchema = z.object({
     })
     .nullish(),
 });
-
-function transitionTime(condition: Condition | undefined): number | undefined {
-  const time = condition?.lastTransitionTime;
-  return typeof time === 'string' ? parseTime(time) : undefined;
-}
 
 /** A scheduler stamps a condition during its cycle, and writes it at the end. */
 const CYCLE_MS = 10 * SECOND;
@@ -127,6 +127,7 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     writtenAt: latest([createdAt, ...phaseWriters.map(({ time }) => parseTime(time))]) ?? 0,
     changedAt: latest(changes) ?? 0,
     placedAt: transitionTime(conditionOf(state.value.conditions, 'Scheduled')),
+    refusal: refusalIn(conditionOf(state.value.conditions, 'Unschedulable'), 'True'),
     // With no subresource, each write of the status raises the generation.
     hasInitialStatus:
       isGuarded(dialect) &&
@@ -138,6 +139,7 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     queue: spec?.queue || undefined,
     owner: owner && `${owner.kind}/${owner.name}`,
     ownerUid: owner?.uid || undefined,
+    owners: ownersOf(object),
     minResources: spec?.minResources ?? undefined,
     minRequests: readMinResources(spec?.minResources),
     minTaskMember: spec?.minTaskMember ?? {},
@@ -176,6 +178,7 @@ export function podGroupWithoutObject(
     queue: undefined,
     owner: undefined,
     ownerUid: undefined,
+    owners: [],
     minResources: undefined,
     minRequests: NO_RESOURCES,
     minTaskMember: {},

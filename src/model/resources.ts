@@ -27,6 +27,15 @@ export function readResources(list: ResourceList): Resources {
   );
 }
 
+/** Keeps a limit of 0 devices. For CPU and memory, 0 means that there is no limit. */
+export function readLimits(list: ResourceList): Resources {
+  const isNone = (name: string) => name.includes('/') && parseQuantity(list?.[name] ?? '') === 0;
+  const none = Object.keys(list ?? {})
+    .filter(isNone)
+    .map((name) => [name, 0] as const);
+  return { ...readResources(list), ...Object.fromEntries(none) };
+}
+
 /** Volcano writes `minResources` as a quota's usage: `requests.cpu` beside `cpu`, with limits and pod counts. */
 export function readMinResources(list: ResourceList): Resources {
   const requests = Object.entries(list ?? {})

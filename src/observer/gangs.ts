@@ -154,8 +154,9 @@ export class Gangs {
 
   #lookFor(cached: CachedGang, { recordedCause }: GangState): Look {
     const { policy, syncStateOf, seenUntil } = this.#dependencies;
+    // What the tracker says ends up in Events, where other teams' gangs must not be named.
     const assessed = (gang: Gang | undefined) =>
-      gang && assess({ ...gang, evidence: { ...gang.evidence, recordedCause } });
+      gang && assess({ ...gang, evidence: { ...gang.evidence, recordedCause, findGangs: undefined } });
     const lastKnown = lastKnownGang(cached);
     const assessment = assessed(lastKnown);
     return {

@@ -13,7 +13,7 @@ import { type GangState, openDisruption, type TrackedFinding } from '../tracker/
 import type { Gangs } from './gangs.ts';
 import type { LabelPools } from './labels.ts';
 
-interface GangGaugeDependencies {
+export interface GangGaugeDependencies {
   readonly metrics: Metrics;
   readonly pools: LabelPools;
   readonly gangs: Gangs;

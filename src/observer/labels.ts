@@ -4,14 +4,20 @@ import { LabelPool } from '../telemetry/labels.ts';
 /** A cluster has a few kinds of accelerator, but a PodGroup may ask for any name. */
 const MAX_RESOURCES = 32;
 
+/** A kubelet or a scheduler may give any word for why a pod waits. */
+const MAX_REASONS = 64;
+
 /** By the name of the label. All of the observer's metrics share them, so that their series can be joined. */
-export type LabelPools = Readonly<Record<'resource_namespace' | 'queue' | 'resource', LabelPool>>;
+export type LabelPools = Readonly<
+  Record<'resource_namespace' | 'queue' | 'resource' | 'waitReason', LabelPool>
+>;
 
 export function labelPools(maxNamespaces: number, clock: () => number): LabelPools {
   return {
     resource_namespace: new LabelPool(maxNamespaces, clock),
     queue: new LabelPool(maxNamespaces, clock),
     resource: new LabelPool(MAX_RESOURCES, clock),
+    waitReason: new LabelPool(MAX_REASONS, clock),
   };
 }
 

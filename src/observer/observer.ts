@@ -25,6 +25,7 @@ import { exposeGangGauges, exposeWatchGauges } from './gauges.ts';
 import { countGpuTime } from './gpu-time.ts';
 import { labelPools } from './labels.ts';
 import { HistoryStore, type StoreSettings } from './store/store.ts';
+import { exposeWaitingGangs } from './waiting-gauge.ts';
 
 export interface ObserverSettings extends Settings, StoreSettings {
   readonly repair?: boolean;
@@ -109,7 +110,8 @@ export function createObserver(dependencies: ObserverDependencies, settings: Obs
     { ...dependencies, gangs, consume, syncStateOf, onStatus },
     settings,
   );
-  exposeGangGauges({ metrics, pools, gangs, freshDialects, resources: settings.resource });
+  for (const expose of [exposeGangGauges, exposeWaitingGangs])
+    expose({ metrics, pools, gangs, freshDialects, resources: settings.resource });
   exposeWatchGauges(metrics, [...watches.all, store.reflector], clock);
   const onRunningTime = (namespace: string, gpuSeconds: number) =>
     store.addRunningTime(namespace, gpuSeconds);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { AwaitedGang } from '../../src/cache/awaited-gang.ts';
 import { dialectNamed } from '../../src/model/dialects/index.ts';
+import { parseTarget } from '../../src/model/target.ts';
 import { disrupted, POD, pod } from '../support/pods.ts';
 import { ago } from '../support/scenes.ts';
 import { podGroup } from '../support/writes.ts';
@@ -8,7 +9,7 @@ import { podGroup } from '../support/writes.ts';
 /** Plays the two watches of `wait` for one Volcano PodGroup. */
 function waitingFor(goal, options) {
   const dialect = dialectNamed('volcano');
-  const gang = new AwaitedGang({ dialects: [dialect], namespace: 'ml', names: ['train'] }, goal);
+  const gang = new AwaitedGang({ dialects: [dialect], namespace: 'ml' }, parseTarget('train'), goal);
   const podGroups = gang.cache.podGroups(dialect);
   const { pods } = gang.cache;
   const object = (uid) =>

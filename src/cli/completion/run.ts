@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import type { Command } from 'commander';
 import { SECOND } from '../../common/duration.ts';
-import { namesOf } from '../../common/object-meta.ts';
+import { namesOf, ownersOf } from '../../common/object-meta.ts';
 import { printable } from '../../common/printable.ts';
-import { NAMESPACES, NODES } from '../../kube/paths.ts';
+import { NAMESPACES, NODES, PODS } from '../../kube/paths.ts';
 import { podGroupsOf } from '../../model/dialect.ts';
 import { dialectsFor } from '../../model/dialects/index.ts';
+import { withDeployments } from '../../model/target.ts';
 import { print } from '../output.ts';
 import type { StatusFlags } from '../status/flags.ts';
 import { type Candidate, type ClusterKind, type Expected, expectedAt } from './candidates.ts';
@@ -34,28 +35,47 @@ function parseTyped(command: Command, before: readonly string[]): { flags: Statu
   return { flags: command.opts<StatusFlags>(), operands };
 }
 
-async function namesInCluster(kind: ClusterKind, flags: StatusFlags): Promise<string[]> {
+/** A PodGroup's own name, and its owners' with and without their kind. Those with a kind wait for a slash. */
+function namesOfPodGroup(object: unknown, typed: string): string[] {
+  const owners = withDeployments(ownersOf(object)).map((owner) => owner.split('/'));
+  if (typed.includes('/')) return owners.map(([kind = '', name]) => `${kind.toLowerCase()}/${name}`);
+  return [namesOf(object).name, ...owners.map(([, name = '']) => name)];
+}
+
+async function namesInCluster(kind: ClusterKind, flags: StatusFlags, typed = ''): Promise<string[]> {
   const { connect } = await import('../../kube/cluster.ts');
   const { listEach } = await import('../../kube/list.ts');
+  const { podGroupsNamedBy } = await import('../../gang/membership.ts');
   const cluster = await connect(flags, AbortSignal.timeout(TIMEOUT_MS));
-
   const namespace = flags.allNamespaces ? undefined : flags.namespace || cluster.namespace;
-  const selections = {
-    namespace: [{ resource: NAMESPACES }],
-    node: [{ resource: NODES }],
-    podgroup: dialectsFor(flags.dialect).map((dialect) => ({ resource: podGroupsOf(dialect), namespace })),
-  }[kind];
-  const names = new Set<string>();
+  const ownName = (object: unknown) => [namesOf(object).name];
+  const { selections, namesIn } = {
+    namespace: { selections: [{ resource: NAMESPACES }], namesIn: ownName },
+    node: { selections: [{ resource: NODES }], namesIn: ownName },
+    podgroup: {
+      selections: dialectsFor(flags.dialect).map((dialect) => ({
+        resource: podGroupsOf(dialect),
+        namespace,
+      })),
+      namesIn: (object: unknown) => namesOfPodGroup(object, typed),
+    },
+    pod: {
+      selections: [{ resource: PODS, namespace }],
+      namesIn: (pod: unknown) => (podGroupsNamedBy(pod).length > 0 ? [`pod/${namesOf(pod).name}`] : []),
+    },
+  }[typed.startsWith('pod/') ? 'pod' : kind];
+  const names: string[] = [];
   await Promise.allSettled(
-    selections.map((selection) => listEach(cluster, selection, (object) => names.add(namesOf(object).name))),
+    selections.map((selection) => listEach(cluster, selection, (object) => names.push(...namesIn(object)))),
   );
-  return [...names].sort();
+  return [...new Set(names)].sort();
 }
 
 async function wordsFor(
   expected: 'column' | ClusterKind,
   command: Command,
   before: readonly string[],
+  typed: string,
 ): Promise<string[]> {
   const { flags, operands } = parseTyped(command, before);
   if (expected === 'column') {
@@ -66,17 +86,18 @@ async function wordsFor(
   if (!command.options.some(({ long }) => long === '--kubeconfig') || flags.filename !== undefined) return [];
   if (expected !== 'podgroup') return namesInCluster(expected, flags);
   if (operands.length > 0 && !command.registeredArguments[0]?.variadic) return [];
-  return (await namesInCluster(expected, flags)).filter((name) => !operands.includes(name));
+  return (await namesInCluster(expected, flags, typed)).filter((name) => !operands.includes(name));
 }
 
 async function candidatesFor(
   expected: Exclude<Expected, 'file'>,
   command: Command,
   before: readonly string[],
+  typed: string,
 ): Promise<readonly Candidate[]> {
   if (typeof expected !== 'string') return expected;
   // A cluster that cannot be asked gives no names. An error would only garble the prompt.
-  const words = await wordsFor(expected, command, before).catch(() => []);
+  const words = await wordsFor(expected, command, before, typed).catch(() => []);
   return words.map((word) => ({ word }));
 }
 
@@ -88,9 +109,8 @@ export async function printCompletions(program: Command, words: readonly string[
   const expected = expectedAt(command, before.at(-1), current);
   if (expected === 'file') return print(COMPLETE_FILES);
 
-  const candidates = await candidatesFor(expected, command, before.slice(1));
   const typed = current.replace(/^--[\w-]+=/, '');
-  for (const { word, description } of candidates) {
+  for (const { word, description } of await candidatesFor(expected, command, before.slice(1), typed)) {
     if (word.startsWith(typed)) print(description ? `${printable(word)}\t${description}` : printable(word));
   }
   print(NO_FILES);

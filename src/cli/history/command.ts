@@ -31,7 +31,7 @@ function parseSince(text: string): number {
 export function historyCommand(): Command {
   const command = new Command('history')
     .description('show why gangs were disrupted, for how long, and what it cost')
-    .argument('[name]', 'one gang, as a timeline')
+    .argument('[name]', 'one gang, as a timeline: a PodGroup, its owner (bert or job/bert) or pod/NAME')
     .option('-n, --namespace <name>', "the namespace; by default the context's, or all of a file")
     .option('-A, --all-namespaces', 'every namespace')
     .addOption(dialectOption())

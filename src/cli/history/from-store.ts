@@ -7,7 +7,7 @@ import { earliest } from '../../common/time.ts';
 import { assess } from '../../gang/assess.ts';
 import { CHECKPOINT_LABEL, type Checkpoint, decodeCheckpoint } from '../../history/checkpoint.ts';
 import { inOrder } from '../../history/disruptions.ts';
-import { type HistoryFilter, passes } from '../../history/filter.ts';
+import { type HistoryFilter, isAskedFor, passes } from '../../history/filter.ts';
 import { alsoDown, decodeObject, GANG_DISRUPTIONS, type StoredDisruption } from '../../history/object.ts';
 import { hasCode } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
@@ -87,5 +87,12 @@ export async function historyFromStore(cluster: Cluster, filter: HistoryFilter):
   else if (namespace !== undefined && stored.some(isOpen))
     stored = await untilNow(cluster, namespace, stored);
   const coverage = describeCoverage(earliest(all.map(({ at }) => at)), checkpoint, filter.since);
-  return { disruptions: inOrder(stored), otherRecords: [], coverage, errors: [], checkpoint };
+  return {
+    disruptions: inOrder(stored),
+    otherRecords: [],
+    isKnown: all.some((each) => isAskedFor(each, filter)),
+    coverage,
+    errors: [],
+    checkpoint,
+  };
 }

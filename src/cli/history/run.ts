@@ -11,7 +11,7 @@ import { describeTotals } from '../../history/words.ts';
 import { type Cluster, connect } from '../../kube/cluster.ts';
 import { listEach } from '../../kube/list.ts';
 import { NAMESPACES, pathOf } from '../../kube/paths.ts';
-import { podGroupName } from '../group-name.ts';
+import { parseTarget } from '../../model/target.ts';
 import { EXIT, type ExitCode, print, printLines, warn } from '../output.ts';
 import type { Answer } from './answer.ts';
 import type { HistoryFlags } from './flags.ts';
@@ -19,6 +19,7 @@ import { historyFromLogs } from './from-logs.ts';
 import { historyFromStore } from './from-store.ts';
 import { fileSource, observerLogs } from './sources.ts';
 import { disruptionCsv, disruptionTable, totalsCsv, totalsTable } from './tables.ts';
+import { forTarget, resolveTarget } from './target.ts';
 import { timelines } from './timeline.ts';
 
 /** One item on each line, so that a long array is never held as one text. */
@@ -35,7 +36,7 @@ function* jsonArray<Item>(items: Iterable<Item>, toReport: (item: Item) => unkno
 
 /** It is known for whole days of a namespace or of the cluster, to those who may read the observer's checkpoint. */
 function shareLine({ checkpoint }: Answer, filter: HistoryFilter): string[] {
-  const lost = checkpoint && !filter.name && !filter.dialect ? lostShare(checkpoint, filter) : undefined;
+  const lost = checkpoint && !filter.target && !filter.dialect ? lostShare(checkpoint, filter) : undefined;
   if (lost === undefined) return [];
   const percent = Number((lost.share * 100).toPrecision(2));
   return [`${percent}% of the GPU time that the observer saw from ${lost.firstDay} on was lost.`];
@@ -49,13 +50,13 @@ function* textLines(
 ) {
   const { disruptions, otherRecords } = answer;
   const totals = totalsOf(disruptions);
-  if (filter.name !== undefined && by === undefined && totals.disruptions + otherRecords.length > 0) {
+  if (filter.target !== undefined && by === undefined && totals.disruptions + otherRecords.length > 0) {
     yield* timelines(answer);
     return;
   }
   yield '';
   if (totals.disruptions === 0) {
-    const of = filter.name === undefined ? '' : ` of ${quoted(filter.name, 253)}`;
+    const of = filter.target === undefined ? '' : ` of ${quoted(filter.target.name, 253)}`;
     const where = filter.namespace === undefined ? '' : ` in namespace ${quoted(filter.namespace)}`;
     yield `No disruptions${of}${where} in that time.`;
     return;
@@ -92,15 +93,13 @@ async function read(
 }
 
 export async function history(name: string | undefined, flags: HistoryFlags): Promise<ExitCode> {
-  const { by, output } = flags;
+  const { by, output, dialect, since } = flags;
   const cluster = flags.filename === undefined ? await connect(flags) : undefined;
-  const filter: HistoryFilter = {
-    namespace: flags.allNamespaces ? undefined : flags.namespace || cluster?.namespace,
-    name: name === undefined ? undefined : podGroupName(name),
-    dialect: flags.dialect,
-    since: flags.since,
-  };
-  const answer = await read(cluster, filter, flags);
+  const namespace = flags.allNamespaces ? undefined : flags.namespace || cluster?.namespace;
+  const target = name === undefined ? undefined : parseTarget(name);
+  const found = cluster && target && (await resolveTarget(cluster, target, namespace, dialect));
+  const filter: HistoryFilter = { namespace, target, dialect, since, ...found };
+  const answer = forTarget(await read(cluster, filter, flags), filter);
   const { disruptions, coverage, errors } = answer;
   for (const error of errors) warn(`error: ${error}`);
   const needsLabels = cluster !== undefined && by?.some((grouping) => grouping.startsWith('label:'));

@@ -16,7 +16,10 @@ function appendNodes(text: string, earlier: string[] = []): string[] {
 export function statusCommand(): Command {
   const command = new Command('status')
     .description('show the health, outcome, reason and findings of PodGroups')
-    .argument('[name...]', 'only these PodGroups; one alone is shown with its members and recent Events')
+    .argument(
+      '[name...]',
+      'only these: a PodGroup, its owner (bert or job/bert) or pod/NAME; one alone is shown with its members and Events',
+    )
     .option('-n, --namespace <name>', "the namespace; by default the context's, or all with -f or --node")
     .option('-A, --all-namespaces', 'every namespace')
     .addOption(dialectOption())

@@ -1,19 +1,19 @@
 // What the arguments and flags ask for. It is all checked before anything is read.
 import { Cache } from '../../cache/cache.ts';
-import type { Filter } from '../../cache/filter.ts';
+import type { Request } from '../../cache/find.ts';
 import { InputError } from '../../common/errors.ts';
 import { type LabelSelector, parseSelector } from '../../common/label-selector.ts';
 import { quoted } from '../../common/printable.ts';
 import { dialectsFor } from '../../model/dialects/index.ts';
 import { gangKey } from '../../model/ref.ts';
-import { podGroupName } from '../group-name.ts';
+import { parseTarget } from '../../model/target.ts';
 import { headingsFor } from './columns.ts';
 import type { StatusFlags } from './flags.ts';
 import type { PodGroupReport } from './report.ts';
 import { parseSortOrder, type SortOrder } from './sort.ts';
 
 export interface Query {
-  readonly filter: Filter;
+  readonly filter: Request;
   /** Not left to the API server: the pods of a PodGroup that it left out would seem to have lost it. */
   readonly selector: LabelSelector;
   readonly order: SortOrder | undefined;
@@ -28,7 +28,7 @@ export function parseQuery(names: readonly string[], flags: StatusFlags): Query 
     filter: {
       dialects: dialectsFor(flags.dialect),
       namespace: flags.allNamespaces ? undefined : flags.namespace || undefined,
-      names: names.length === 0 ? undefined : [...new Set(names.map(podGroupName))],
+      targets: names.length === 0 ? undefined : names.map(parseTarget),
     },
     selector: parseSelector(flags.selector ?? ''),
     order: flags.sortBy ? parseSortOrder(flags.sortBy, headingsFor(flags)) : undefined,
@@ -60,7 +60,7 @@ export function nothingFound(query: Query): string {
 /** A cache that keeps what the query will show. */
 export function cacheFor({ filter, order }: Query): Cache {
   return new Cache({
-    keepsAllEvents: filter.names !== undefined,
+    keepsAllEvents: filter.targets !== undefined,
     pickField: order && 'path' in order ? order.path : undefined,
   });
 }

@@ -1,6 +1,7 @@
 import { type CachedGang, currentGang } from '../../cache/gang.ts';
 import { timestamp } from '../../common/time.ts';
 import { assess, errorAmong } from '../../gang/assess.ts';
+import type { Quota } from '../../gang/causes/cause.ts';
 import { gpusIn } from '../../gang/counted-resources.ts';
 import { type DrainReport, drainReport } from '../../gang/drain.ts';
 import { type FindingType, needsGrace } from '../../gang/findings.ts';
@@ -42,6 +43,8 @@ export interface PodGroupReport {
   readonly category: Category | null;
   readonly suspectNode: string | null;
   readonly evidence: readonly string[];
+  /** What its queue lacks, if that holds it back. */
+  readonly quota: Quota | null;
   readonly findings: readonly FindingReport[];
   readonly minMember: number | null;
   /** How many of its own pods are in each state. */
@@ -170,6 +173,7 @@ export function reportOn(cached: CachedGang, options: ReportOptions): PodGroupRe
     category: fault?.category ?? null,
     suspectNode: fault?.suspectNode ?? null,
     evidence: fault?.evidence ?? [],
+    quota: assessment?.cause?.quota ?? null,
     findings: findings.map(({ type, message, since }) => ({
       type,
       message,

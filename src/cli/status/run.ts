@@ -1,13 +1,14 @@
 import type { Cache } from '../../cache/cache.ts';
 import type { Coverage } from '../../cache/coverage.ts';
 import { fillFromDump } from '../../cache/dump.ts';
-import type { CachedGang } from '../../cache/gang.ts';
+import { chosenGangs, findGangs } from '../../cache/find.ts';
 import { fillFromCluster } from '../../cache/list.ts';
 import { InputError } from '../../common/errors.ts';
 import { selects } from '../../common/label-selector.ts';
-import { printableJson, quoted } from '../../common/printable.ts';
+import { printableJson } from '../../common/printable.ts';
 import { isEvictedFrom } from '../../gang/drain.ts';
 import { connect } from '../../kube/cluster.ts';
+import { noSuchGang } from '../../model/target.ts';
 import { EXIT, type ExitCode, print, warn } from '../output.ts';
 import { drainColumns, fullLayout, hasSeveralDialects, overviewColumns, totalsColumns } from './columns.ts';
 import { checkNodes, describeNodeReasons, drainText, unseenGangs, worstFirst } from './drain.ts';
@@ -36,17 +37,19 @@ interface Answer {
   readonly now: number;
 }
 
-function missingNames(query: Query, found: readonly CachedGang[]): string[] {
-  return (query.filter.names ?? [])
-    .filter((name) => !found.some(({ ref }) => ref.name === name))
-    .map((name) => `no PodGroup ${quoted(name, 253)}${whereClause(query)}`);
+function missingNames(query: Query, cache: Cache): string[] {
+  const { targets = [] } = query.filter;
+  const known = targets.length > 0 ? cache.known(query.filter) : [];
+  return targets
+    .filter((target) => findGangs(known, target).length === 0)
+    .map((target) => noSuchGang(target, whereClause(query)));
 }
 
 function answer(query: Query, cache: Cache, coverage: Coverage): Answer {
   const { filter, selector, flags } = query;
-  const found = cache.gangs(filter);
+  const found = chosenGangs(cache, filter);
   if (found.length === 0 && coverage.errors.length > 0) throw new InputError(coverage.errors.join('\n'));
-  const errors = [...coverage.errors, ...missingNames(query, found)];
+  const errors = [...coverage.errors, ...missingNames(query, cache)];
   if (found.length === 0 && errors.length > 0) throw new InputError(errors.join('\n'));
 
   let shown = found.filter(({ stored }) => selects(selector, stored?.labels ?? {}));
@@ -62,7 +65,7 @@ function answer(query: Query, cache: Cache, coverage: Coverage): Answer {
     now,
     grace: flags.grace,
     podListError,
-    isDetailed: filter.names !== undefined,
+    isDetailed: filter.targets !== undefined,
     drainedNodes,
   };
   const reports = shown
@@ -104,7 +107,7 @@ function reportsOutput(query: Query, cache: Cache, { reports: unsorted, errors, 
   const showsNamespace = filter.namespace === undefined;
   const isWide = flags.output === 'wide';
   if (nodes === undefined) return asTables(reports, showsNamespace, now, { isWide, headers });
-  const isNarrowed = [filter.namespace, filter.names, flags.dialect, flags.selector, flags.findings].some(
+  const isNarrowed = [filter.namespace, filter.targets, flags.dialect, flags.selector, flags.findings].some(
     Boolean,
   );
   const layout = { showsNamespace, showsDialect: hasSeveralDialects(reports), isWide, now };

@@ -1,4 +1,5 @@
 import type { Cache } from '../../cache/cache.ts';
+import { chosenGangs } from '../../cache/find.ts';
 import { noCrdError } from '../../cache/list.ts';
 import { RENEW_MS, Watches } from '../../cache/watches.ts';
 import { SECOND } from '../../common/duration.ts';
@@ -45,7 +46,7 @@ class ChangedRows {
     const before = this.#printed;
     this.#printed = new Map();
     const changed: PodGroupReport[] = [];
-    for (const gang of cache.gangs(filter)) {
+    for (const gang of chosenGangs(cache, filter)) {
       const { key, stored } = gang;
       const report = reportOn(gang, { now, grace: flags.grace });
       const last = before.get(key);
@@ -107,8 +108,7 @@ async function printChanges(
 export async function watch(cluster: Cluster, query: Query, cache: Cache): Promise<ExitCode> {
   const closedPipe = new AbortController();
   process.stdout.once('error', () => closedPipe.abort());
-  // It follows every name, because a PodGroup may wait for another one.
-  const watches = new Watches(cluster, cache, { ...query.filter, names: undefined, renewMs: RENEW_MS });
+  const watches = new Watches(cluster, cache, { ...query.filter, renewMs: RENEW_MS });
   await withLifetime(async (lifetime) => {
     const signal = AbortSignal.any([lifetime, stopSignal(), closedPipe.signal]);
     await Promise.all([watches.run(signal), printChanges(cluster, watches, query, cache, signal)]);

@@ -4,20 +4,21 @@ import { formatDuration } from '../../common/duration.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { connect } from '../../kube/cluster.ts';
 import { dialectsFor } from '../../model/dialects/index.ts';
-import { podGroupName } from '../group-name.ts';
+import { parseTarget } from '../../model/target.ts';
 import { EXIT, type ExitCode, print, warn } from '../output.ts';
 import { withLifetime } from '../signals.ts';
 import type { WaitFlags } from './flags.ts';
 import { poll } from './poll.ts';
 
 export async function wait(argument: string, flags: WaitFlags): Promise<ExitCode> {
-  const name = podGroupName(argument);
+  const target = parseTarget(argument);
+  const { name } = target;
   const cluster = await connect(flags);
   const namespace = flags.namespace || cluster.namespace;
   const label = namespacedName({ namespace, name });
-  const filter = { dialects: dialectsFor(flags.dialect), namespace, names: [name] };
-  const gang = new AwaitedGang(filter, flags.for);
-  const watches = new Watches(cluster, gang.cache, { ...filter, renewMs: RENEW_MS });
+  const filter = { dialects: dialectsFor(flags.dialect), namespace };
+  const gang = new AwaitedGang(filter, target, flags.for);
+  const watches = new Watches(cluster, gang.cache, { ...filter, fallbackName: name, renewMs: RENEW_MS });
   const options = { timeoutMs: flags.timeout, onProgress: (text: string) => warn(`${label}: ${text}`) };
 
   const { state, text } = await withLifetime(async (signal) => {

@@ -16,6 +16,19 @@ export interface Cause {
   readonly member?: Pick<Member, 'name' | 'node' | 'termination' | 'exitCode'>;
   /** Only for the loss of a quorum. */
   readonly fault?: Fault;
+  /** Only for a gang that its queue holds back. */
+  readonly quota?: Quota;
+}
+
+/** The resource of which a queue has too little. What the reader may not see is null. */
+export interface Quota {
+  readonly queue: string;
+  readonly resource: string | null;
+  readonly needed: number | null;
+  readonly used: number | null;
+  readonly limit: number | null;
+  /** The PodGroups that use the most of it. */
+  readonly holders: readonly { readonly namespace: string; readonly name: string; readonly amount: number }[];
 }
 
 /** Whose fault a loss was. */

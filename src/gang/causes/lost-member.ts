@@ -22,10 +22,17 @@ function causeOfLoss({ lead, recordedCause, loss, pods, shortfall, outcome }: Fa
 
 /** What the gang lost, and what its replacements now wait for. */
 export function lostMember(facts: Facts): Cause | undefined {
-  if (facts.podGroup.origin === 'missing' || facts.stage === 'Running' || facts.outcome === 'Succeeded')
+  if (
+    (facts.podGroup.origin === 'missing' && facts.outcome === null) ||
+    facts.stage === 'Running' ||
+    facts.outcome === 'Succeeded'
+  )
     return undefined;
   const cause = causeOfLoss(facts);
-  const pending = cause && facts.counts.waiting > 0 ? pendingReason(facts) : undefined;
+  const pending =
+    cause && (facts.counts.waiting > 0 || (facts.live.length === 0 && facts.outcome === null))
+      ? pendingReason(facts)
+      : undefined;
   if (cause === undefined || pending === undefined || pending.member !== undefined) return cause;
-  return { ...cause, message: `${cause.message}; now ${pending.message}` };
+  return { ...cause, quota: pending.quota, message: `${cause.message}; now ${pending.message}` };
 }

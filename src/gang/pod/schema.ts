@@ -44,6 +44,7 @@ export const podSchema = z.compile(
     spec: z
       .object({
         nodeName: text,
+        schedulerName: text,
         resourceClaims: claimNames,
         schedulingGates: z.array(z.object({ name: text })).nullish(),
         initContainers: containers,

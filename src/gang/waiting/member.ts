@@ -7,12 +7,28 @@ import { isStartingReason } from '../pod/crash-loop.ts';
 import { isNeededFor } from '../quorum.ts';
 
 /** What can hold a member back, from what explains a wait best to what explains it least. */
-const PENDING_KINDS = ['cannot-start', 'does-not-fit', 'other', 'its-gang', 'starting', 'would-fit'] as const;
+const PENDING_KINDS = [
+  'cannot-start',
+  'does-not-fit',
+  'other',
+  'its-gang',
+  'sent-back',
+  'starting',
+  'would-fit',
+] as const;
 type PendingKind = (typeof PENDING_KINDS)[number];
 
-/** Schedulers count the nodes that refused a pod they tried, and give its siblings a message about the gang. */
-const REFUSED_BY_NODES = /^(0\/\d+|all) nodes.*(Insufficient|node\(s\))/;
-const ABOUT_THE_GANG = /gang|pod ?group/i;
+/** A scheduler gives the siblings of a pod that does not fit messages that look much like its own. The first row counts. */
+const MESSAGES: readonly { readonly pattern: RegExp; readonly kind: PendingKind }[] = [
+  { pattern: /optimistic rejection|rejection in Unreserve|timeout after waiting/, kind: 'sent-back' },
+  {
+    pattern: /failed recently|enough sibling pods|gated pods in the same|^Unable to schedule pod/,
+    kind: 'its-gang',
+  },
+  { pattern: /^(0\/\d+|all) nodes.*(Insufficient|node\(s\)|gets rejected due to Pod)/, kind: 'does-not-fit' },
+  { pattern: /resource gap|ElasticQuota/, kind: 'other' },
+  { pattern: /gang|pod ?group|^$/i, kind: 'its-gang' },
+];
 
 function pendingKindOf(member: Member): PendingKind {
   const { waitingReason, waitingDetail, gate } = member;
@@ -22,8 +38,7 @@ function pendingKindOf(member: Member): PendingKind {
   if (isStartingReason(waitingReason)) return 'starting';
   if (!isUnplaced(member)) return 'cannot-start';
   if (gate !== undefined) return 'other';
-  if (REFUSED_BY_NODES.test(waitingDetail ?? '')) return 'does-not-fit';
-  return waitingDetail === undefined || ABOUT_THE_GANG.test(waitingDetail) ? 'its-gang' : 'other';
+  return MESSAGES.find(({ pattern }) => pattern.test(waitingDetail ?? ''))?.kind ?? 'other';
 }
 
 /** "worker-5: ImagePullBackOff". */
@@ -47,5 +62,4 @@ export const memberThatCannotStart = (census: Census) => heldMember(census, ['ca
 /** It would not be placed even if the rest of its gang were ready. */
 export const memberThatIsRefused = (census: Census) => heldMember(census, ['does-not-fit', 'other']);
 
-export const memberThatWaits = (census: Census) =>
-  heldMember(census, ['does-not-fit', 'other', 'its-gang', 'starting']);
+export const memberThatWaits = (census: Census) => heldMember(census, ['its-gang', 'sent-back', 'starting']);

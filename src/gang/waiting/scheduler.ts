@@ -1,51 +1,44 @@
-// What keeps the scheduler from taking up the gang as a whole.
+// What the scheduler says of the gang as a whole, and whether that still applies.
 import { printable } from '../../common/printable.ts';
-import { parseTime } from '../../common/time.ts';
-import { conditionOf, isTrue } from '../../model/conditions.ts';
 import { roleOf } from '../../model/phase.ts';
-import { type PodGroup, queueNameOf } from '../../model/pod-group.ts';
+import type { PodGroup } from '../../model/pod-group.ts';
+import type { Refusal } from '../../model/queue.ts';
 import type { Cause } from '../causes/cause.ts';
+import type { SeenEvent } from '../gang.ts';
 import { isUnplaced } from '../member.ts';
 import type { Facts } from '../stage.ts';
 
+export function isAdmitted({ dialect, state }: PodGroup): boolean {
+  return state.phase !== undefined && roleOf(dialect, state.phase) !== 'waiting';
+}
+
+function awaitsPlacement(podGroup: PodGroup): boolean {
+  return !isAdmitted(podGroup) || roleOf(podGroup.dialect, podGroup.state.phase) === 'queued';
+}
+
 /** Volcano's job controller creates no pod until the queue has admitted the PodGroup. */
-function awaitsAdmission({ dialect, state }: PodGroup): boolean {
-  const role = roleOf(dialect, state.phase);
-  return state.phase === undefined || role === 'waiting' || role === 'queued';
+export function needsScheduler({ podGroup, pods }: Facts): boolean {
+  return pods.some(isUnplaced) || (pods.length === 0 && awaitsPlacement(podGroup));
 }
 
-function needsScheduler({ podGroup, pods }: Facts): boolean {
-  return pods.some(isUnplaced) || (pods.length === 0 && awaitsAdmission(podGroup));
+/** The Warning of the same name only repeats the condition. */
+export function isRefusal({ type, reason }: SeenEvent): boolean {
+  return type === 'Normal' && reason === 'Unschedulable';
 }
 
-export function closedQueue(facts: Facts): Cause | undefined {
+/** Conditions and Events stay when they no longer apply, so those from before the gang was last placed are void. */
+export function currentRefusals(facts: Facts): Refusal[] {
   const { podGroup, evidence } = facts;
-  const name = podGroup.dialect.queues && queueNameOf(podGroup);
-  if (name === undefined || evidence.queues === undefined || !needsScheduler(facts)) return undefined;
-  const queue = evidence.queues.get(name);
-  if (queue === undefined)
-    return { reason: 'QueueMissing', message: `the queue ${printable(name)} does not exist` };
-  if (queue.closedState === undefined) return undefined;
-  return {
-    reason: 'QueueClosed',
-    message: `the queue ${printable(name)} is closed (state ${queue.closedState})`,
-  };
+  if (!needsScheduler(facts) || !awaitsPlacement(podGroup)) return [];
+  const refusals = [podGroup.refusal ?? [], (evidence.events ?? []).filter(isRefusal)].flat();
+  return refusals.filter(({ at = 0 }) => at >= (podGroup.placedAt ?? 0));
 }
 
-/** Volcano never clears this condition, so it counts only until the gang has been placed. */
 export function schedulerMessage(facts: Facts): Cause | undefined {
-  const { dialect, state } = facts.podGroup;
-  if (
-    !needsScheduler(facts) ||
-    !awaitsAdmission(facts.podGroup) ||
-    !isTrue(state.conditions, 'Unschedulable')
-  )
-    return undefined;
+  const { podGroup, pods } = facts;
+  const { refusal } = podGroup;
   // An admitted PodGroup with no pod has the condition too, and it would send the reader to look for capacity.
-  if (facts.pods.length === 0 && roleOf(dialect, state.phase) === 'queued') return undefined;
-  const timeOf = (type: string) => parseTime(String(conditionOf(state.conditions, type)?.lastTransitionTime));
-  if ((facts.podGroup.placedAt ?? 0) > (timeOf('Unschedulable') ?? 0)) return undefined;
-  const message = conditionOf(state.conditions, 'Unschedulable')?.message;
-  if (typeof message !== 'string' || message === '') return undefined;
-  return { reason: 'Unschedulable', message: `the scheduler says: ${printable(message, 512)}` };
+  if (refusal === undefined || (pods.length === 0 && isAdmitted(podGroup))) return undefined;
+  if (!currentRefusals(facts).includes(refusal)) return undefined;
+  return { reason: 'Unschedulable', message: `the scheduler says: ${printable(refusal.message, 512)}` };
 }

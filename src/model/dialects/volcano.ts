@@ -1,6 +1,8 @@
+import * as z from 'zod';
 import type { GuardedDialect } from '../dialect.ts';
 import { phaseNames } from '../phase.ts';
 import { edges, type Phase, STATE_UNKNOWN, STATUS_OVERWRITTEN } from '../phase-machine.ts';
+import { readLimits, readResources, resourceListSchema } from '../resources.ts';
 
 const PHASES: readonly Phase[] = [
   { name: 'Pending', role: 'waiting', reason: 'AwaitingMembers', isFinal: false },
@@ -9,6 +11,28 @@ const PHASES: readonly Phase[] = [
   { name: 'Unknown', role: 'unknown', reason: STATE_UNKNOWN, isFinal: false },
   { name: 'Completed', role: 'ended', reason: 'MembersEnded', isFinal: false },
 ];
+
+const queueSchema = z.object({
+  spec: z
+    .object({
+      parent: z.string().nullish(),
+      capability: resourceListSchema,
+      guarantee: z.object({ resource: resourceListSchema }).nullish(),
+    })
+    .nullish(),
+  status: z.object({ state: z.string().nullish(), allocated: resourceListSchema }).nullish(),
+});
+
+function readQueue(object: unknown) {
+  const { spec, status } = queueSchema.safeParse(object).data ?? {};
+  return {
+    closedState: status?.state === 'Closed' || status?.state === 'Closing' ? status.state : undefined,
+    parent: spec?.parent || undefined,
+    limits: readLimits(spec?.capability),
+    guarantee: readResources(spec?.guarantee?.resource),
+    allocated: readResources(status?.allocated),
+  };
+}
 
 export const volcano: GuardedDialect = {
   name: 'volcano',
@@ -28,7 +52,17 @@ export const volcano: GuardedDialect = {
     { in: 'labels', key: 'volcano.sh/task-spec' },
   ],
   hasSubGroups: true,
-  queues: { defaultName: 'default', ownSchedulingGate: 'scheduling.volcano.sh/queue-allocation-gate' },
+  queues: {
+    version: 'v1beta1',
+    read: readQueue,
+    defaultName: 'default',
+    refusals: {
+      queue: /^queue resource quota insufficient/,
+      cluster: /^resource in cluster is overused/,
+      namespace: /^resource quota insufficient/,
+    },
+    ownSchedulingGate: 'scheduling.volcano.sh/queue-allocation-gate',
+  },
   phases: PHASES,
   enqueueEdge: { from: 'Pending', to: 'Inqueue' },
   quotaPhases: ['Inqueue', 'Running', 'Unknown'],

@@ -42,6 +42,12 @@ export const OBSERVE_METRICS = {
     help: 'PodGroups by phase.',
     labels: ['dialect', 'phase', 'resource_namespace'],
   },
+  waiting_gangs: {
+    type: 'gauge',
+    from: 'observe',
+    help: 'Gangs that wait for pods or for room, by the reason that status gives for the wait.',
+    labels: ['queue', 'reason'],
+  },
   findings: {
     type: 'gauge',
     from: 'observe',

@@ -1,10 +1,12 @@
 // Shows a simulated gang's life to the observer, `wait`, `status` and the drain preview, and notes what each says.
+
 import { AwaitedGang } from '../../../src/cache/awaited-gang.ts';
 import { Cache } from '../../../src/cache/cache.ts';
 import { reportOn } from '../../../src/cli/status/report.ts';
 import { SECOND } from '../../../src/common/duration.ts';
 import { timestamp } from '../../../src/common/time.ts';
 import { dialectNamed, GUARDED_DIALECTS } from '../../../src/model/dialects/index.ts';
+import { parseTarget } from '../../../src/model/target.ts';
 import { eventsFor } from '../../../src/observer/consumers/events.ts';
 import { clockOf, scriptedObserver } from '../observations.ts';
 import { disrupted, POD } from '../pods.ts';
@@ -47,7 +49,8 @@ export function answersDuring(world) {
   const { dialect, random } = world;
   const observer = scriptedObserver({ dialect, now: START });
   const awaited = new AwaitedGang(
-    { dialects: GUARDED_DIALECTS, namespace: 'ml', names: ['train'] },
+    { dialects: GUARDED_DIALECTS, namespace: 'ml' },
+    parseTarget('train'),
     'running',
     clockOf(observer),
   );

@@ -10,6 +10,11 @@ export const gangsRow = (): Row => ({
       queries: [nonZero(acrossObservers, 'phase', series('podgroups'))],
     }),
     graphPanel({
+      title: 'Waiting gangs',
+      description: 'By queue and reason, in all namespaces. kubectl podgroup status NAME gives the figures.',
+      queries: [nonZero(acrossObservers, 'queue, reason', series('waiting_gangs'))],
+    }),
+    graphPanel({
       title: 'Findings',
       description: 'PodGroups whose status or pods need a look. podgroup-guard status -A names them.',
       queries: [nonZero(acrossObservers, 'type', series('findings'))],
