@@ -2,6 +2,7 @@ import { remember } from '../common/bounded.ts';
 import { type Clock, steadyClock } from '../common/clock.ts';
 import { labelsOf, metadataText, namesOf } from '../common/object-meta.ts';
 import { earliest } from '../common/time.ts';
+import { withUnsizedGpus } from '../gang/counted-resources.ts';
 import type { Evidence, Gang, NodeRecord } from '../gang/gang.ts';
 import { isGone, isLive, type Member } from '../gang/member.ts';
 import type { SignalRule } from '../gang/signals/rule.ts';
@@ -59,7 +60,7 @@ function impliedPodGroup(
 ): PodGroup | undefined {
   const declared =
     ref.dialect.podDeclaredGangs && pods.find(({ declaredGang }) => declaredGang)?.declaredGang;
-  const isMissed = isKnownAbsent && pods.some((member) => isLive(member) && !member.namesSeveral);
+  const isMissed = isKnownAbsent && pods.some((member) => isLive(member) && member.candidates === undefined);
   if (declared === undefined && !isMissed) return undefined;
   return podGroupWithoutObject(ref, declared, earliest(pods.map(({ createdAt }) => createdAt)));
 }
@@ -69,6 +70,8 @@ export class Cache {
   version = 0;
   /** The lists of PodGroups that it holds in full. Only within those is an absent one known not to exist. */
   listed: Filter[] = [];
+  /** The dialects that the cluster is known not to have. */
+  readonly absent = new Set<Dialect>();
   readonly clock: Clock;
   readonly pods: Pods;
   readonly events: Events;
@@ -139,7 +142,10 @@ export class Cache {
     const entry = this.#entries.get(key);
     if (entry === undefined) return undefined;
     const { ref, stored, lastRead } = entry;
-    const members = this.claims.addTo(this.pods.membersOf(key), ref.namespace);
+    const isOwn = ({ candidates }: Member) =>
+      (candidates?.find((each) => this.storedPodGroup(each)) ?? key) === key;
+    const claimed = this.claims.addTo(this.pods.membersOf(key).filter(isOwn), ref.namespace);
+    const members = withUnsizedGpus(claimed, lastRead?.statedRequests);
     const pods = stored === undefined ? members.filter((member) => !isGone(member)) : undefined;
     const implied = pods && impliedPodGroup(ref, pods, this.#wasListed(ref));
     const podGroup = stored?.ok ? stored.value : implied;

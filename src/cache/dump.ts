@@ -50,7 +50,7 @@ function storeFor(
 function dialectsOfPods({ pods }: Cache): Set<Dialect> {
   const dialects = new Set<Dialect>();
   for (const { keys, member } of pods.all) {
-    if (member.namesSeveral || member.declaredGang !== undefined) continue;
+    if (member.candidates || member.declaredGang !== undefined) continue;
     const ref = podGroupRefOf(keys[0] ?? '');
     if (ref !== undefined) dialects.add(ref.dialect);
   }

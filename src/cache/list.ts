@@ -44,8 +44,9 @@ async function listDialect(
     namespace,
     fallbackName,
   });
-  if (selection === undefined || !(await listInto(cluster, selection, cache.podGroups(dialect)))) return;
-  cache.listed.push({ dialects: [dialect], namespace, name: selection.fieldSelector && fallbackName });
+  const isServed = selection !== undefined && (await listInto(cluster, selection, cache.podGroups(dialect)));
+  if (!isServed) cache.absent.add(dialect);
+  else cache.listed.push({ dialects: [dialect], namespace, name: selection.fieldSelector && fallbackName });
 }
 
 /**
@@ -81,7 +82,9 @@ async function listQueues(
     gangs.flatMap(({ key, ref }) => {
       const cached = ref.dialect === dialect ? cache.gang(key) : undefined;
       const gang = cached && currentGang(cached);
-      return (gang && !isAdmitted(gang.podGroup) && assess(gang).cause) || [];
+      const asksForQuota =
+        gang && !isAdmitted(gang.podGroup) && Object.keys(gang.podGroup.minRequests).length > 0;
+      return (asksForQuota && assess(gang).cause) || [];
     });
   for (const dialect of new Set(gangs.map(({ ref }) => ref.dialect))) {
     const resource = queuesOf(dialect);

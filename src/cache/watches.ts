@@ -1,11 +1,12 @@
 // The one set of watches, behind the observer, `wait` and `status --watch`.
+
 import { SECOND } from '../common/duration.ts';
 import { InputError } from '../common/errors.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { type Selection } from '../kube/list.ts';
 import { NODES, PODS, RESOURCE_CLAIMS, resourceName } from '../kube/paths.ts';
 import { Reflector, type Store } from '../kube/reflector.ts';
-import { type Dialect, podGroupsOf, queuesOf } from '../model/dialect.ts';
+import { type Dialect, isGuarded, podGroupsOf, queuesOf } from '../model/dialect.ts';
 import type { SyncState } from '../tracker/state.ts';
 import type { Cache } from './cache.ts';
 import { eventSelections } from './events.ts';
@@ -20,7 +21,7 @@ export interface WatchesOptions extends Filter {
   readonly renewMs: number;
   /** The one PodGroup to follow where RBAC allows only some names. */
   readonly fallbackName?: string;
-  /** The observer has to read every dialect. A person may do without all dialects but one. */
+  /** The observer has to read every guarded dialect. A person may do without all dialects but one. */
   readonly isObserver?: boolean;
   readonly onStatus?: (reflector: Reflector) => void;
 }
@@ -40,10 +41,11 @@ export class Watches {
 
   constructor(cluster: Cluster, cache: Cache, options: WatchesOptions) {
     const { dialects, namespace, fallbackName, renewMs, isObserver } = options;
+    const isNeeded = (dialect: Dialect) => isObserver === true && isGuarded(dialect);
     // The observer also reports pods that name a PodGroup whose CRD is not installed.
     const isListed = (dialect: Dialect) => {
       const { hasListed, isServed, refusal } = this.#podGroups.get(dialect) ?? {};
-      return refusal === undefined && (isObserver ? hasListed : isServed);
+      return refusal === undefined && (isNeeded(dialect) ? hasListed : isServed);
     };
     const follow = (selection: Selection, store: Store, isOptional: boolean) => {
       const onStatus = (reflector: Reflector) => {
@@ -78,7 +80,7 @@ export class Watches {
       follow(
         { resource: podGroupsOf(dialect), namespace, fallbackName },
         cache.podGroups(dialect),
-        !isObserver,
+        !isNeeded(dialect),
       );
     this.#podGroups = new Map(dialects.map((dialect) => [dialect, followDialect(dialect)]));
     const nodes = follow({ resource: NODES, pageSize: NODE_PAGE_SIZE }, cache.nodes.store, true);

@@ -10,7 +10,7 @@ import { checkExemptions } from './exemptions.ts';
 import { checkExtensions } from './extensions.ts';
 import { chartSetting, findInstallation } from './installation.ts';
 import { checkNamespace, checkObjectSelectors, checkOtherNamespaces } from './namespaces.ts';
-import { checkHistory } from './observer.ts';
+import { checkHistory, checkObservedDialects } from './observer.ts';
 import { checkOffSwitch, findOffSwitch, type OffSwitch } from './off-switch.ts';
 import { checkPolicy, expectedPolicy } from './policy.ts';
 import { checkProbe, sendProbes } from './probe.ts';
@@ -79,7 +79,9 @@ export async function runChecks(cluster: Cluster, options: DoctorOptions): Promi
     return checkOffSwitch(offSwitch);
   });
   await run('exemptions', () => (policy === undefined ? [] : checkExemptions(policy, now)));
-  await run('dialects', () => checkDialects(installation));
+  await run('dialects', async () =>
+    checkDialects(installation, await checkObservedDialects(cluster, installation)),
+  );
   const isNamed = options.namespace !== undefined;
   const isOffSwitchKnown = offSwitch?.maxMode.ok ?? chartSetting(installation, 'off-switch') === undefined;
   await run('namespace', () =>

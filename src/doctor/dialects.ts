@@ -33,9 +33,10 @@ function matchesWrites(rules: Rules, { apiGroup, version }: GuardedDialect, reso
   );
 }
 
-export function checkDialects(installation: Installation): Result[] {
+/** `observed` are the results for the dialects that have no phase. */
+export function checkDialects(installation: Installation, observed: readonly Result[]): Result[] {
   const { crds, configurations } = installation;
-  if (crds.length === 0) {
+  if (crds.length + observed.length === 0) {
     return [
       warning(
         'the cluster has no PodGroup CRD, so there is nothing to guard or probe',
@@ -47,7 +48,7 @@ export function checkDialects(installation: Installation): Result[] {
     .flatMap((configuration) => configuration.webhooks)
     .filter(({ name }) => !name.startsWith('probe.'));
 
-  return crds.map(({ dialect, crd }) => {
+  const guarded = crds.map(({ dialect, crd }) => {
     const path = writePathOf(crd);
     const found = `${dialect.name} (${resourceName(podGroupsOf(dialect))}) is written through ${path}`;
     const missing = webhooks
@@ -62,4 +63,5 @@ export function checkDialects(installation: Installation): Result[] {
     }
     return failed(`${found}, which no rule of ${missing.join(', ') || 'any webhook'} reaches`, REINSTALL);
   });
+  return [...guarded, ...observed];
 }

@@ -1,10 +1,13 @@
 // What the observer needs beyond pods. It works on without, so a lack is a warning.
+
 import { z } from 'zod';
 import { oneOf } from '../common/words.ts';
 import { GANG_DISRUPTIONS } from '../history/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { isServed } from '../kube/list.ts';
+import { isServed, resolveSelection } from '../kube/list.ts';
 import { pathOf, type Resource, resourceName } from '../kube/paths.ts';
+import { isGuarded, podGroupsOf } from '../model/dialect.ts';
+import { DIALECTS } from '../model/dialects/index.ts';
 import { chartSetting, type Installation, splitName } from './installation.ts';
 import { ok, type Result, warning } from './result.ts';
 
@@ -59,4 +62,20 @@ export async function checkHistory(cluster: Cluster, installation: Installation)
     (await missingRights(cluster, account, GANG_DISRUPTIONS, verbs, loss)) ??
       ok('the observer may store GangDisruptions'),
   ];
+}
+
+/** One line for each installed dialect that has no phase. */
+export async function checkObservedDialects(cluster: Cluster, installation: Installation): Promise<Result[]> {
+  const account = chartSetting(installation, 'observer');
+  const results: Result[] = [];
+  for (const dialect of DIALECTS.filter((each) => !isGuarded(each))) {
+    const { resource } = (await resolveSelection(cluster, { resource: podGroupsOf(dialect) })) ?? {};
+    if (resource === undefined || !(await isServed(cluster, resource))) continue;
+    const found = `${dialect.name} (${resourceName(resource)}) has no phase to guard`;
+    const lack =
+      account &&
+      (await missingRights(cluster, account, resource, ['list', 'watch'], 'it leaves those gangs out'));
+    results.push(lack || ok(`${found}${account ? ', and the observer may read it' : ''}`));
+  }
+  return results;
 }

@@ -1,4 +1,5 @@
 // The first step of `assess`: which pods are the gang's own, and how many of them count.
+
 import { groupBy } from '../common/group-by.ts';
 import { isGuarded } from '../model/dialect.ts';
 import { isOverPhase, roleOf } from '../model/phase.ts';
@@ -12,6 +13,7 @@ import {
   hasFailed,
   isGone,
   isLive,
+  isUnplaced,
   type Member,
   type MemberCounts,
 } from './member.ts';
@@ -42,6 +44,8 @@ export interface Census extends Gang {
   readonly shortfall: Shortfall | undefined;
   /** Whether it would still be short of members if every live pod ran. */
   readonly lacksPods: boolean;
+  /** What its live pods fall short of, where that keeps the waiting ones from being placed though others succeeded. */
+  readonly shutOutBy: Shortfall | undefined;
   /** Whether the phase says that the work is over, and the pods show that it cannot be so. */
   readonly isPhaseWrong: boolean;
 }
@@ -117,6 +121,17 @@ function recordedSuccesses({ evidence }: Gang, members: readonly Member[]): Dele
 const total = (successes: DeletedSuccesses) =>
   Object.values(successes).reduce((sum, count) => sum + count, 0);
 
+function liveShortfall(
+  { dialect }: PodGroup,
+  live: readonly Member[],
+  requirements: Requirements,
+): Shortfall | undefined {
+  const free = live.filter(({ gate }) => gate === undefined);
+  return dialect.ignoresEndedPods && free.some(isUnplaced)
+    ? new Tally(requirements).addAll(free).shortfall()
+    : undefined;
+}
+
 export function takeCensus(gang: Gang): Census {
   const { podGroup, evidence } = gang;
   const members = withEvictions(gang).filter((member) => !isLeftover(podGroup, member));
@@ -139,6 +154,9 @@ export function takeCensus(gang: Gang): Census {
     : all;
   const shortfallOf = (some: readonly Member[]) =>
     new Tally(requirements, unseenSuccesses).addAll(some).shortfall();
+  const successes = counted.filter(({ state }) => state === 'succeeded').length + total(unseenSuccesses);
+  const shutOutBy = successes > 0 ? liveShortfall(podGroup, live, requirements) : undefined;
+
   return {
     podGroup,
     evidence,
@@ -148,10 +166,11 @@ export function takeCensus(gang: Gang): Census {
     counts: countMembers(pods),
     live,
     lead,
-    successes: counted.filter(({ state }) => state === 'succeeded').length + total(unseenSuccesses),
+    successes,
     unseenSuccesses,
     requirements,
-    shortfall: shortfallOf(counted),
+    shortfall: shortfallOf(counted) ?? shutOutBy,
+    shutOutBy,
     lacksPods: goesByStatus ? lacksMembers(shortfallOf(hopeful)) : !hasEnoughPods,
     isPhaseWrong,
   };

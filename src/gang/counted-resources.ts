@@ -1,4 +1,5 @@
-import { amountOf, type Resources } from '../model/resources.ts';
+import { amountOf, type Resources, sumResources } from '../model/resources.ts';
+import { isLive, type Member, requestsOfAll } from './member.ts';
 
 /** Kubernetes calls a resource extended when its name has a domain, other than its own: `nvidia.com/gpu`. */
 export function isExtendedResource(name: string): boolean {
@@ -41,5 +42,22 @@ const DESCRIBES_GPUS = /^(koordinator\.sh\/gpu|volcano\.sh\/v?gpu-)|\/gpu-?mem/;
 export function otherDevicesIn(resources: Resources): [string, number][] {
   return Object.entries(resources).filter(
     ([name]) => isExtendedResource(name) && !isWholeGpu(name) && !DESCRIBES_GPUS.test(name),
+  );
+}
+
+/** Shares out, among the members that ask for GPU memory, what their scheduler counts beyond the others' GPUs. */
+export function withUnsizedGpus(
+  members: readonly Member[],
+  statedRequests: Resources | undefined,
+): readonly Member[] {
+  const unsized = statedRequests
+    ? members.filter((member) => member.hasUnsizedGpu && isLive(member)).length
+    : 0;
+  if (statedRequests === undefined || unsized === 0) return members;
+  const each = (gpusIn(statedRequests) - gpusIn(requestsOfAll(members.filter(isLive)))) / unsized;
+  return members.map((member) =>
+    member.hasUnsizedGpu
+      ? { ...member, requests: sumResources([member.requests, { [OTHER_GPUS]: each }]) }
+      : member,
   );
 }

@@ -45,7 +45,8 @@ function forecast(before: Assessment, nodes: readonly string[]): Forecast {
     return { effect: 'AlreadyDown', message: 'it has ended, or is being deleted' };
   if (lacksMembers(before.shortfall)) {
     const stopsWork = live.some((member) => member.state === 'running' && isEvictedFrom(nodes, member));
-    if (stage === 'Down' || !before.lacksPods || !stopsWork)
+    const isKnownDown = stage === 'Down' && (before.loss ?? before.recordedCause) !== undefined;
+    if (isKnownDown || !before.lacksPods || !stopsWork)
       return { effect: 'AlreadyDown', message: 'it has no quorum now' };
     const message =
       'cannot tell: it has too few pods for its quorum, and the missing ones may have succeeded and been deleted';

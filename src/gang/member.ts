@@ -63,17 +63,19 @@ export interface Member {
   readonly schedulerName?: string;
   /** A scheduling gate that holds it, other than its scheduler's own. */
   readonly gate: string | undefined;
-  /** As `minTaskMember` names it. */
+  /** As `minTaskMember` or a tree of subgroups names it. */
   readonly task: string | undefined;
   readonly leadRole: LeadRole | undefined;
   /** Kept only where a `subGroupPolicy` may select by them. */
   readonly labels: Labels | undefined;
   readonly requests: Resources;
+  /** Whether it asks for a part of a GPU that only its scheduler can put a number to. */
+  readonly hasUnsizedGpu?: boolean;
   /** The names of its ResourceClaims. */
   readonly claims?: readonly string[];
   readonly declaredGang: DeclaredGang | undefined;
-  /** Whether it names PodGroups of several dialects, of which only one has to exist. */
-  readonly namesSeveral: boolean;
+  /** The keys of the PodGroups that it names, if those are several. It belongs to the first that exists. */
+  readonly candidates?: readonly string[];
   /** Why the pod could not be read. Its PodGroup then cannot be judged. */
   readonly error?: string;
 }

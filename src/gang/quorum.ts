@@ -4,6 +4,7 @@ import { printable } from '../common/printable.ts';
 import { type PodGroup, quorumOf } from '../model/pod-group.ts';
 import { amountOf } from '../model/resources.ts';
 import { type SubGroupPolicy, subGroupOf } from '../model/sub-groups.ts';
+import { shortLeaves, type TaskTree } from '../model/task-tree.ts';
 import type { DeletedSuccesses } from './gang.ts';
 import type { LeadRole, Member } from './member.ts';
 import { isLive } from './member.ts';
@@ -23,6 +24,7 @@ interface Part {
 export interface Requirements {
   readonly members: number;
   readonly parts: readonly Part[];
+  readonly tree?: TaskTree;
   /** What the running members must have, of the resources that waiting ones ask for. */
   readonly resources: readonly { readonly name: string; readonly needs: number }[];
 }
@@ -42,16 +44,15 @@ export interface Lead {
   readonly role: LeadRole;
 }
 
+function taskPart(kind: Part['kind'], name: string, needs: number): Part {
+  return { kind, name, needs, includes: ({ task }) => task === name };
+}
+
 function taskParts({ minTaskMember, state }: PodGroup): Part[] {
   const minimums = Object.entries(minTaskMember);
   // Volcano ignores the tasks' minimums when they add up to more than minMember.
   if (minimums.reduce((sum, [, needs]) => sum + needs, 0) > state.minMember) return [];
-  return minimums.map(([name, needs]) => ({
-    kind: 'task',
-    name,
-    needs,
-    includes: ({ task }) => task === name,
-  }));
+  return minimums.map(([name, needs]) => taskPart('task', name, needs));
 }
 
 function subGroupPart(policy: SubGroupPolicy, _index: number, policies: readonly SubGroupPolicy[]): Part {
@@ -84,7 +85,7 @@ export function requirementsOf(podGroup: PodGroup, pods: readonly Member[], lead
   const members = quorumOf(
     podGroup.origin === 'missing' ? { minMember: pods.filter(isLive).length || pods.length } : state,
   );
-  return { members, parts, resources };
+  return { members, parts, tree: podGroup.taskTree, resources };
 }
 
 /** Amounts hold thousandths, and sums of them are not exact. */
@@ -96,13 +97,17 @@ export class Tally {
   readonly #needs: number;
   readonly #parts;
   readonly #resources;
+  readonly #tree: TaskTree | undefined;
+  readonly #byTask: Map<string | undefined, number>;
 
   /** `unseen` are successes of which only the number is known. */
-  constructor({ members, parts, resources }: Requirements, unseen: DeletedSuccesses = {}) {
+  constructor({ members, parts, tree, resources }: Requirements, unseen: DeletedSuccesses = {}) {
     this.#needs = members;
+    this.#tree = tree;
+    this.#byTask = new Map(Object.entries(unseen));
     this.#members = Object.values(unseen).reduce((sum, count) => sum + count, 0);
     this.#parts = parts.map((part) => {
-      const has = part.kind === 'task' ? amountOf(unseen, part.name) : 0;
+      const has = part.kind === 'task' ? this.#membersOf(part.name) : 0;
       return { ...part, has, sizes: new Map<string | undefined, number>() };
     });
     this.#resources = resources.map((resource) => ({ ...resource, has: 0 }));
@@ -111,6 +116,7 @@ export class Tally {
   /** A `count` of -1 removes it. */
   add(member: Member, count: 1 | -1 = 1): void {
     this.#members += count;
+    this.#byTask.set(member.task, this.#membersOf(member.task) + count);
     for (const part of this.#parts) {
       if (!part.includes(member)) continue;
       const { subGroups, sizes } = part;
@@ -127,13 +133,22 @@ export class Tally {
     for (const resource of this.#resources) resource.has += count * amountOf(member.requests, resource.name);
   }
 
+  readonly #membersOf = (task: string | undefined): number => this.#byTask.get(task) ?? 0;
+
   addAll(members: readonly Member[]): this {
     for (const member of members) this.add(member);
     return this;
   }
 
   shortfall(): Shortfall | undefined {
-    const parts = this.#parts.filter(({ has, needs }) => has < needs).map((part) => ({ ...part }));
+    const leaves = this.#tree ? shortLeaves(this.#tree, this.#membersOf) : [];
+    const parts = [
+      ...this.#parts.filter(({ has, needs }) => has < needs).map((part) => ({ ...part })),
+      ...leaves.map(({ name, needs }) => ({
+        ...taskPart('subgroup', name, needs),
+        has: this.#membersOf(name),
+      })),
+    ];
     const starvedOf = this.#resources
       .filter(({ has, needs }) => has < needs - ROUNDING)
       .map(({ name }) => name);

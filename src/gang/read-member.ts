@@ -5,6 +5,9 @@ import { metadataOf, namesOf, ownersOf } from '../common/object-meta.ts';
 import { checkShape, isRecord } from '../common/shape.ts';
 import { earliest, latest, parseTime, wholeSeconds } from '../common/time.ts';
 import { type Dialect, metadataValue } from '../model/dialect.ts';
+import { podGroupKey } from '../model/ref.ts';
+import { sumResources } from '../model/resources.ts';
+import { OTHER_GPUS } from './counted-resources.ts';
 import { hasEnded, isLive, type Member, type MemberState } from './member.ts';
 import { gangDeclaredBy, podGroupsNamedBy } from './membership.ts';
 import { crashingContainer, crashingSince } from './pod/crash-loop.ts';
@@ -104,7 +107,8 @@ function claimsOf({ spec, status }: Pod): string[] | undefined {
 }
 
 function gateOf({ spec }: Pod, dialects: readonly Dialect[]): string | undefined {
-  const isOwn = (name: unknown) => dialects.some(({ queues }) => queues?.ownSchedulingGate === name);
+  const isOwn = (name: unknown) =>
+    dialects.some(({ queues }) => name !== undefined && queues?.ownSchedulingGate === name);
   return spec?.schedulingGates?.find(({ name }) => !isOwn(name))?.name ?? undefined;
 }
 
@@ -112,7 +116,9 @@ export function readMember(object: unknown, seenAt?: number): Member {
   const { name, uid } = namesOf(object);
   const metadata = metadataOf(object);
   const labels = isRecord(metadata.labels) ? metadata.labels : undefined;
-  const dialects = podGroupsNamedBy(object).map(({ dialect }) => dialect);
+  const named = podGroupsNamedBy(object);
+  const dialects = named.map(({ dialect }) => dialect);
+  const share = dialects[0]?.gpuShareOf?.(object);
   const checked = checkShape(podSchema, object);
   const pod: Pod = checked.ok ? checked.value : { metadata: {} };
   const termination = terminationReasonOf(pod);
@@ -148,10 +154,12 @@ export function readMember(object: unknown, seenAt?: number): Member {
     task: metadataValue(object, taskKeys),
     leadRole: labels && LEAD_LABELS.find(({ key, value }) => labelValue(labels, key) === value)?.role,
     labels: dialects.some(({ hasSubGroups }) => hasSubGroups) ? labels : undefined,
-    requests: requestsOf(pod),
+    requests:
+      typeof share === 'number' ? sumResources([requestsOf(pod), { [OTHER_GPUS]: share }]) : requestsOf(pod),
+    hasUnsizedGpu: share === 'unsized',
     claims: claimsOf(pod),
     declaredGang: dialects.map((dialect) => gangDeclaredBy(object, dialect)).find(Boolean),
-    namesSeveral: dialects.length > 1,
+    candidates: named.length > 1 ? named.map(podGroupKey) : undefined,
   };
   return checked.ok ? member : { ...member, error: checked.error };
 }

@@ -1,5 +1,5 @@
 import { lastEviction } from './causes/evictions.ts';
-import { type Census, tallyOf } from './census.ts';
+import { type Census, hasPhases, tallyOf } from './census.ts';
 import type { RecordedCause } from './gang.ts';
 import { findLoss, isUnwanted, type Loss } from './loss.ts';
 import { isUnplaced } from './member.ts';
@@ -34,7 +34,16 @@ function currentRecord(census: Census, outcome: Outcome, loss: Loss | undefined)
 function isPlaced(census: Census): boolean {
   const placed = census.live.filter((member) => !isUnplaced(member));
   const successes = census.members.filter(({ state }) => state === 'succeeded');
-  return placed.length > 0 && tallyOf(census, [...placed, ...successes]).shortfall() === undefined;
+  return (
+    placed.length > 0 &&
+    census.shutOutBy === undefined &&
+    tallyOf(census, [...placed, ...successes]).shortfall() === undefined
+  );
+}
+
+/** With no phase, only its scheduler's mark tells a gang whose lost pod has gone from one that has never run. */
+function hasStartedBefore({ podGroup, live }: Census): boolean {
+  return !hasPhases(podGroup) && podGroup.placedAt !== undefined && live.length > 0;
 }
 
 export function factsOf(census: Census): Facts {
@@ -49,6 +58,7 @@ export function factsOf(census: Census): Facts {
   if (outcome !== null) stage = 'Ended';
   else if (isRunning) stage = 'Running';
   else if (isDown) stage = 'Down';
-  else stage = isPlaced(census) ? 'Starting' : 'Waiting';
+  else if (isPlaced(census)) stage = 'Starting';
+  else stage = hasStartedBefore(census) ? 'Down' : 'Waiting';
   return { ...census, outcome, stage, loss, recordedCause };
 }

@@ -1,6 +1,8 @@
 // Facts from the code that the chart needs, so that none is written twice.
+
 import { stringify } from 'yaml';
-import { perGuardedDialect } from '../model/dialects/index.ts';
+import type { Dialect } from '../model/dialect.ts';
+import { DIALECTS, perGuardedDialect } from '../model/dialects/index.ts';
 import { MODES } from '../model/vocabulary.ts';
 import { BREAK_GLASS_GROUP } from '../policy/policy.ts';
 import { DEFAULT_POLICY } from '../policy/resolve.ts';
@@ -13,6 +15,16 @@ export function chartDialects(): string {
     canRepair: dialect.canRepair,
   }));
   return yamlHeader('src/model/dialects') + stringify(dialects);
+}
+
+/** The API groups of every dialect, guarded or not. */
+export function chartApiGroups(): string {
+  const apiGroupsOf = (dialects: readonly Dialect[]) => dialects.map(({ apiGroup }) => apiGroup);
+  const groups = {
+    podgroups: apiGroupsOf(DIALECTS),
+    queues: apiGroupsOf(DIALECTS.filter(({ queues }) => queues)),
+  };
+  return yamlHeader('src/model/dialects') + stringify(groups);
 }
 
 /** The defaults that values.yaml shows, in the shape of a policy file. */

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { grafanaAlerts, prometheusRules } from './alerts.ts';
-import { chartDialects, chartPolicy, chartValues } from './chart-data.ts';
+import { chartApiGroups, chartDialects, chartPolicy, chartValues } from './chart-data.ts';
 import { chartConditions } from './conditions/index.ts';
 import { gangDisruptionCrd } from './crd.ts';
 import { dashboardJson } from './dashboard/dashboard.ts';
@@ -22,6 +22,7 @@ export const CHART_FILES: readonly GeneratedFile[] = [
   { path: `${CHART}/values.schema.json`, content: valuesSchema },
   { path: `${CHART}/files/defaults.json`, content: valuesDefaults },
   { path: `${CHART}/files/dialects.yaml`, content: chartDialects },
+  { path: `${CHART}/files/api-groups.yaml`, content: chartApiGroups },
   { path: `${CHART}/files/policy.yaml`, content: chartPolicy },
   { path: `${CHART}/files/gangdisruptions.yaml`, content: gangDisruptionCrd },
   { path: `${CHART}/files/conditions.yaml`, content: chartConditions },

@@ -13,6 +13,7 @@ import { NO_RESOURCES, type Resources, readMinResources, resourceListSchema } fr
 import { NO_POD_GROUP, type PodGroupState, readPodGroupState } from './state.ts';
 import { fieldManagerReason, type Reason } from './stated-reason.ts';
 import { type SubGroupPolicy, subGroupPoliciesSchema } from './sub-groups.ts';
+import type { TaskTree } from './task-tree.ts';
 
 /**
  * What defines a gang. `object` is a PodGroup that the API server holds. `pods` is a gang that its pods
@@ -52,6 +53,9 @@ export interface PodGroup extends PodGroupRef {
   readonly minRequests: Resources;
   readonly minTaskMember: Readonly<Record<string, number>>;
   readonly subGroupPolicy: readonly SubGroupPolicy[];
+  readonly taskTree?: TaskTree;
+  /** What its scheduler says that its pods ask for. */
+  readonly statedRequests?: Resources;
   /** The gangs that it is placed together with. It may list itself. */
   readonly partners: readonly NamespacedName[];
 }
@@ -106,6 +110,8 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
   if (!rest.ok) return rest;
   const state = readPodGroupState(object);
   if (!state.ok) return state;
+  const own = dialect.read?.(object);
+  if (own?.ok === false) return own;
 
   const { metadata, spec } = rest.value;
   const phaseWriters = (metadata.managedFields ?? []).filter(ownsPhase);
@@ -145,6 +151,7 @@ export function readPodGroup(dialect: Dialect, object: unknown): Checked<PodGrou
     minTaskMember: spec?.minTaskMember ?? {},
     subGroupPolicy: spec?.subGroupPolicy ?? [],
     partners: readPartners(dialect, object),
+    ...own?.value,
   };
   return { ok: true, value: podGroup };
 }
@@ -198,6 +205,6 @@ export function quorumOf({ minMember }: { readonly minMember: number }): number 
 }
 
 /** A text that differs when the gang needs something else to run. */
-export function minimumOf({ state, minTaskMember, subGroupPolicy, minRequests }: PodGroup): string {
-  return JSON.stringify([quorumOf(state), minTaskMember, subGroupPolicy, minRequests]);
+export function minimumOf({ state, minTaskMember, subGroupPolicy, taskTree, minRequests }: PodGroup): string {
+  return JSON.stringify([quorumOf(state), minTaskMember, subGroupPolicy, taskTree, minRequests]);
 }

@@ -5,6 +5,8 @@ export interface Queue {
   /** "Closed" or "Closing". Undefined while the queue admits PodGroups, or does not say. */
   readonly closedState?: string;
   readonly parent?: string;
+  /** Where it lists them itself. */
+  readonly children?: readonly string[];
   /** Unlike other amounts, a limit may be 0. A resource that is left out has none. */
   readonly limits?: Resources;
   /** What is kept for it from all other queues. */
@@ -23,5 +25,6 @@ export interface Refusal {
     readonly needed: Resources;
     readonly used: Resources;
     readonly limits: Resources;
+    readonly note?: string;
   };
 }

@@ -28,7 +28,7 @@ export type WriterKind = (typeof WRITER_KINDS)[number];
 export const GUARDED_NAMES = ['coscheduling', 'koordinator', 'volcano'] as const;
 export type GuardedName = (typeof GUARDED_NAMES)[number];
 
-export const DIALECT_NAMES = [...GUARDED_NAMES] as const;
+export const DIALECT_NAMES = [...GUARDED_NAMES, 'kai', 'kubernetes'] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];
 
 export const SHOWN_REASONS = [
@@ -61,4 +61,13 @@ export function isStricter(mode: Mode, than: Mode): boolean {
 
 export function milder(a: Mode, b: Mode): Mode {
   return isStricter(a, b) ? b : a;
+}
+
+/** Why a policy cannot name a dialect that is only observed. Undefined for any other word. */
+export function whyNotGuarded(name: unknown): string | undefined {
+  const isObserved =
+    DIALECT_NAMES.some((each) => each === name) && !GUARDED_NAMES.some((each) => each === name);
+  return isObserved
+    ? `the PodGroups of ${String(name)} have no phase, so they are only observed, and no policy applies to them`
+    : undefined;
 }

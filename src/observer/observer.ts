@@ -8,6 +8,7 @@ import type { RecordEvent } from '../kube/events.ts';
 import { resourceName } from '../kube/paths.ts';
 import type { Reflector } from '../kube/reflector.ts';
 import type { Dialect } from '../model/dialect.ts';
+import { isGuarded } from '../model/dialect.ts';
 import { DIALECTS } from '../model/dialects/index.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Logger } from '../telemetry/log.ts';
@@ -85,7 +86,9 @@ export function createObserver(dependencies: ObserverDependencies, settings: Obs
     { clock: dependencies.clock, policy, syncStateOf, consume, seenUntil, signalRules: settings.nodeSignal },
     settings,
   );
-  const freshDialects = () => DIALECTS.filter(syncStateOf);
+  const followed = () =>
+    DIALECTS.filter((dialect) => isGuarded(dialect) || watches.dialects.includes(dialect));
+  const freshDialects = () => followed().filter(syncStateOf);
   let hasLooked = false;
   function lookAtAll(): void {
     if (freshDialects().length === 0) return;
@@ -107,7 +110,7 @@ export function createObserver(dependencies: ObserverDependencies, settings: Obs
     onStatus,
   });
   const store: HistoryStore = new HistoryStore(
-    { ...dependencies, gangs, consume, syncStateOf, onStatus },
+    { ...dependencies, gangs, consume, syncStateOf, followed, onStatus },
     settings,
   );
   for (const expose of [exposeGangGauges, exposeWaitingGangs])

@@ -1,4 +1,5 @@
 // The file that `test` reads: a table of writes, each with the verdict that the policy should give.
+
 import { z } from 'zod';
 import { quoted } from '../common/printable.ts';
 import { plainWords, suggestion } from '../common/shape.ts';
@@ -8,7 +9,7 @@ import { isPhaseOf, phaseNames } from '../model/phase.ts';
 import type { Counter } from '../model/phase-machine.ts';
 import { NO_POD_GROUP, type PodGroupState } from '../model/state.ts';
 import { fieldManagerFor } from '../model/stated-reason.ts';
-import { ACTIONS, GUARDED_NAMES, RULE_IDS } from '../model/vocabulary.ts';
+import { ACTIONS, GUARDED_NAMES, RULE_IDS, whyNotGuarded } from '../model/vocabulary.ts';
 import type { PodGroupWrite } from '../model/write.ts';
 import { instant, keys } from './fields.ts';
 import { documentsOf, errorAt, errorOf, mistakesOf, type Place } from './mistakes.ts';
@@ -32,7 +33,7 @@ const phase = z
 const caseSchema = keys({
   name: text.optional().describe('What the case shows. It is printed when the case fails.'),
   dialect: z
-    .enum(GUARDED_NAMES)
+    .enum(GUARDED_NAMES, { error: ({ input }) => whyNotGuarded(input) })
     .optional()
     .describe('By default coscheduling, or volcano for a phase that only it has.'),
   namespace: text.optional().describe("The PodGroup's namespace. By default, default."),

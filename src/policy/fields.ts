@@ -1,8 +1,10 @@
 // The building blocks that the schemas of the policy file and of the test cases share.
+
 import { z } from 'zod';
 import { quoted } from '../common/printable.ts';
 import { suggestion } from '../common/shape.ts';
 import { oneOf } from '../common/words.ts';
+import { whyNotGuarded } from '../model/vocabulary.ts';
 
 /** An object in which a misspelt key is a mistake. */
 export function keys<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -10,7 +12,8 @@ export function keys<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? `unknown key; expected ${oneOf(known)}${suggestion(issue.keys[0], known)}`
+        ? (whyNotGuarded(issue.keys[0]) ??
+          `unknown key; expected ${oneOf(known)}${suggestion(issue.keys[0], known)}`)
         : undefined,
   });
 }

@@ -1,9 +1,11 @@
 // Why a phase changed.
+
 import { SECOND } from '../common/duration.ts';
 import { type Assessment, assess } from '../gang/assess.ts';
 import { causeAmong } from '../gang/causes/blame.ts';
 import { type Cause, NO_EVIDENCE, statedCause } from '../gang/causes/cause.ts';
 import { hasFailed, isLost } from '../gang/member.ts';
+import { isGuarded } from '../model/dialect.ts';
 import { dialectNamed } from '../model/dialects/index.ts';
 import { isReopening, isStepBack, reasonOfPhase, roleOf } from '../model/phase.ts';
 import { quorumOf } from '../model/pod-group.ts';
@@ -24,7 +26,9 @@ export interface Explanation {
 }
 
 export function changeOf({ gang, history, after }: Transition): BeforeAndAfter {
-  return { dialect: dialectNamed(gang.dialect), before: history.state, after };
+  const dialect = dialectNamed(gang.dialect);
+  if (!isGuarded(dialect)) throw new Error(`the dialect ${dialect.name} has no phase that could change`);
+  return { dialect, before: history.state, after };
 }
 
 const statedReasonOf = (transition: Transition) =>

@@ -14,16 +14,21 @@ function step(command, ...args) {
   if (status !== 0) throw new Error(`${command} ${args.join(' ')} failed`);
 }
 
-function runSuite() {
-  step('kind', 'version');
-  step('docker', 'build', '--tag', IMAGE, '.');
+function inCluster(createFlags, ...vitestArgs) {
   try {
-    step('kind', 'create', 'cluster', '--name', CLUSTER, '--wait', '3m');
+    step('kind', 'create', 'cluster', '--name', CLUSTER, '--wait', '3m', ...createFlags);
     step('kind', 'load', 'docker-image', IMAGE, '--name', CLUSTER);
-    step('npx', 'vitest', 'run', '--project', 'integration', 'test/e2e');
+    step('npx', 'vitest', 'run', ...vitestArgs);
   } finally {
     step('kind', 'delete', 'cluster', '--name', CLUSTER);
   }
+}
+
+function runSuite() {
+  step('kind', 'version');
+  step('docker', 'build', '--tag', IMAGE, '.');
+  inCluster([], '--project', 'integration', 'test/e2e');
+  inCluster(['--config', 'test/kind/native.yaml'], '--project', 'kind');
 }
 
 // Ctrl-C then ends only the step that is running, and the cluster is still deleted.

@@ -103,6 +103,8 @@ export async function startControlPlane({ flags = [] } = {}) {
     url,
     port,
     ca: ca.cert,
+    /** The API server's certificate and key, for whatever stands in for it. */
+    leaf,
     etcdUrl: etcd.url,
     programs,
     kubeconfig,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { dialectNamed, dialectOf, GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
+import { DIALECTS, dialectNamed, dialectOf, GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { fixture, SHARED } from './paths.ts';
 import { until } from './processes.ts';
 import { podGroup, statusOf } from './writes.ts';
@@ -50,7 +50,7 @@ async function letWritersWrite(plane) {
   const metadata = { name: 'podgroup-writers' };
   const rules = [
     {
-      apiGroups: GUARDED_DIALECTS.map(({ apiGroup }) => apiGroup),
+      apiGroups: DIALECTS.map(({ apiGroup }) => apiGroup),
       resources: ['podgroups', 'podgroups/status'],
       verbs: ['*'],
     },

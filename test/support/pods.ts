@@ -53,14 +53,16 @@ export function pod({
 } = {}) {
   rejectUnknownKeys('pod', unknown);
   const { dialect = 'coscheduling', namespace = 'ml', name: groupName = 'train' } = group;
-  const [{ in: field, key }] = dialectNamed(dialect).membership;
+  const [mark] = dialectNamed(dialect).membership;
+  const marks = mark && { [mark.in]: { [mark.key]: groupName, ...metadata?.[mark.in] } };
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { name, namespace, ...metadata, [field]: { [key]: groupName, ...metadata?.[field] } },
+    metadata: { name, namespace, ...metadata, ...marks },
     spec: {
       nodeName: node ?? undefined,
       containers: [{ name: 'main', image: 'x', resources: requests && { requests } }],
+      schedulingGroup: mark ? undefined : { podGroupName: groupName },
       ...spec,
     },
     status,

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { request } from 'node:https';
+import { createServer, request } from 'node:https';
 
 /**
  * Stands between a client and the real API server, to make the faults that it cannot be made to have.
@@ -8,7 +7,7 @@ import { request } from 'node:https';
  */
 export async function startRelay(plane) {
   const open = new Set();
-  const server = createServer((incoming, outgoing) => {
+  const server = createServer({ cert: plane.leaf.cert, key: plane.leaf.key }, (incoming, outgoing) => {
     relay.requests.push(`${incoming.method} ${incoming.url}`);
     void Promise.resolve(relay.intercept?.(incoming, outgoing)).then((isAnswered) => {
       if (isAnswered) return;
@@ -28,7 +27,7 @@ export async function startRelay(plane) {
   const relay = {
     requests: [],
     intercept: undefined,
-    kubeconfig: (as) => plane.kubeconfig(as, { server: `http://127.0.0.1:${server.address().port}` }),
+    kubeconfig: (as) => plane.kubeconfig(as, { server: `https://127.0.0.1:${server.address().port}` }),
     /** The open responses to these paths go silent, and stay open. */
     stall(paths) {
       for (const { answer, outgoing } of open) if (paths.test(outgoing.req.url)) answer.unpipe(outgoing);

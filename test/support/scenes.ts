@@ -3,7 +3,7 @@ import { fillFromDump } from '../../src/cache/dump.ts';
 import { reportOn } from '../../src/cli/status/report.ts';
 import { MINUTE } from '../../src/common/duration.ts';
 import { timestamp } from '../../src/common/time.ts';
-import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
+import { DIALECTS } from '../../src/model/dialects/index.ts';
 import { saved } from './paths.ts';
 import { pod } from './pods.ts';
 import { podGroup } from './writes.ts';
@@ -52,9 +52,7 @@ export function event({
 export async function reportsOnFile(file, grace = 0, drainedNodes) {
   const cache = new Cache({ clock: { now: () => NOW, toWallTime: (time) => time } });
   await fillFromDump(cache, [file]);
-  return cache
-    .gangs({ dialects: GUARDED_DIALECTS })
-    .map((gang) => reportOn(gang, { now: NOW, grace, drainedNodes }));
+  return cache.gangs({ dialects: DIALECTS }).map((gang) => reportOn(gang, { now: NOW, grace, drainedNodes }));
 }
 
 export const reportsOnObjects = (items, ...options) =>

@@ -40,7 +40,10 @@ export function podGroup({
     apiVersion: `${apiGroup}/${version}`,
     kind: 'PodGroup',
     metadata: { name, namespace, ...metadata },
-    spec: { minMember, ...spec },
+    spec: {
+      ...(dialect === 'kubernetes' ? { schedulingPolicy: { gang: { minCount: minMember } } } : { minMember }),
+      ...spec,
+    },
     ...(status !== undefined && { status: statusOf(status) }),
   };
 }

@@ -3,6 +3,7 @@
 {{- $name := include "guard.fullname" . }}
 {{- $isSelfManaged := eq .Values.tls.mode "selfManaged" }}
 {{- $dialects := .Files.Get "files/dialects.yaml" | fromYaml }}
+{{- $observed := .Files.Get "files/api-groups.yaml" | fromYaml }}
 {{- $apiGroups := list }}
 {{- range $dialects }}{{ $apiGroups = append $apiGroups .apiGroup }}{{ end -}}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -28,10 +29,10 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   - {apiGroups: [""], resources: [pods, events], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [list, watch]}
-  - {apiGroups: {{ toJson $apiGroups }}, resources: [podgroups], verbs: [list, watch]}
+  - {apiGroups: {{ toJson $observed.podgroups }}, resources: [podgroups], verbs: [list, watch]}
   - {apiGroups: [podgroup-guard.dev], resources: [gangdisruptions], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
-  - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch]}
+  - {apiGroups: {{ toJson $observed.queues }}, resources: [queues], verbs: [list, watch]}
   {{- range $dialects }}
   {{- if and $.Values.observer.repair .canRepair }}
   - {apiGroups: [{{ .apiGroup }}], resources: [podgroups], verbs: [get{{ if .statusOnMainResource }}, patch{{ end }}]}
@@ -77,7 +78,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "guard.metadata" (dict "root" . "suffix" "-view" "clusterWide" true "labels" (dict "rbac.authorization.k8s.io/aggregate-to-view" "true")) }}
 rules:
-  - {apiGroups: {{ toJson $apiGroups }}, resources: [podgroups], verbs: [get, list, watch]}
+  - {apiGroups: {{ toJson $observed.podgroups }}, resources: [podgroups], verbs: [get, list, watch]}
   - {apiGroups: [podgroup-guard.dev], resources: [gangdisruptions], verbs: [get, list, watch]}
 {{- end }}
 {{- $breakGlassGroup := include "guard.exemptBreakGlassGroup" . }}

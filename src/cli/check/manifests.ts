@@ -5,10 +5,11 @@ import { quoted } from '../../common/printable.ts';
 import { checkShape } from '../../common/shape.ts';
 import { readDocuments } from '../../files/documents.ts';
 import { displayName } from '../../files/text.ts';
-import { guardedDialectOf } from '../../model/dialects/index.ts';
+import { dialectOf, guardedDialectOf } from '../../model/dialects/index.ts';
 import { isFromManifest } from '../../model/manifest.ts';
 import { readPodGroupState } from '../../model/state.ts';
 import { fieldManagerFor } from '../../model/stated-reason.ts';
+import { whyNotGuarded } from '../../model/vocabulary.ts';
 import { impersonate } from '../../policy/writers.ts';
 import { MAX_DOCUMENT_BYTES } from './entries.ts';
 import type { CheckFlags } from './flags.ts';
@@ -33,7 +34,10 @@ async function manifestsIn(file: string) {
       const { apiVersion, metadata } = head.value;
       const dialect = guardedDialectOf(apiVersion);
       if (dialect === undefined)
-        throw inputError(`apiVersion: ${quoted(apiVersion)} is no PodGroup API with a phase`);
+        throw inputError(
+          whyNotGuarded(dialectOf(apiVersion)?.name) ??
+            `apiVersion: ${quoted(apiVersion)} is no PodGroup API that we know`,
+        );
       const identity = { dialect, name: metadata.name, namespace: metadata.namespace ?? 'default' };
       manifests.push({
         identity,

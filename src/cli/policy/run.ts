@@ -1,7 +1,9 @@
+import { InputError } from '../../common/errors.ts';
 import { printableJson } from '../../common/printable.ts';
 import { markdownTable, plainTable, type Rows } from '../../common/table.ts';
 import { isGuarded } from '../../model/dialect.ts';
 import { dialectsFor } from '../../model/dialects/index.ts';
+import { whyNotGuarded } from '../../model/vocabulary.ts';
 import {
   namedEdgeRows,
   overrideRows,
@@ -58,6 +60,8 @@ const FORMATS: Readonly<Record<PolicyFlags['output'], (view: PolicyView) => stri
 };
 
 export async function printPolicy(flags: PolicyFlags): Promise<void> {
+  const refusal = whyNotGuarded(flags.dialect);
+  if (refusal !== undefined) throw new InputError(refusal);
   const { policy, admission } = await loadSettings(flags);
   if (flags.enforceLabel && !admission.namespaceLabel) warn(`warning: --enforce-label ${LABEL_IS_OFF}`);
   const hasWriter = flags.as !== undefined || flags.asGroup.length > 0;

@@ -9,6 +9,7 @@ import { printable, quoted } from '../../common/printable.ts';
 import { counted, nearest } from '../../common/words.ts';
 import { DRAIN_EFFECTS, type DrainReport, isEvictedFrom } from '../../gang/drain.ts';
 import { NODE_REASON_ANNOTATION } from '../../gang/node.ts';
+import { isGuarded } from '../../model/dialect.ts';
 import { DIALECTS } from '../../model/dialects/index.ts';
 import { podGroupRefOf } from '../../model/ref.ts';
 import { sumResources } from '../../model/resources.ts';
@@ -48,7 +49,8 @@ export function unseenGangs(cache: Cache, filter: Filter, nodes: readonly string
   for (const { keys, member } of cache.pods.all) {
     if (!isEvictedFrom(nodes, member) || keys.some((key) => seen.has(key))) continue;
     const ref = keys.flatMap((key) => podGroupRefOf(key) ?? []).find((named) => isMatch(filter, named));
-    if (ref === undefined) continue;
+    // KAI's annotation has a common name, which means nothing where KAI is not installed.
+    if (ref === undefined || (!isGuarded(ref.dialect) && cache.absent.has(ref.dialect))) continue;
     errors.add(
       `the drain would evict pods of ${namespacedName(ref)}, whose ${ref.dialect.name} PodGroup was not read`,
     );

@@ -57,6 +57,24 @@ function onNodes({ podGroup: { minRequests }, evidence }: Facts, queue: string):
   return shortage && { ...shortage, note: "; today's nodes offer the queue no more" };
 }
 
+function stated({ figures }: Refusal): Shortage | undefined {
+  if (figures === undefined) return undefined;
+  const { queue, needed, used, limits, note } = figures;
+  return worstOf(
+    Object.entries(limits)
+      .map(([resource, limit]) => ({
+        queue,
+        resource,
+        limit,
+        note,
+        needed: amountOf(needed, resource),
+        used: amountOf(used, resource),
+        holders: [],
+      }))
+      .filter((each) => each.needed > 0),
+  );
+}
+
 /** For a reader who may not see the Queue, or all that is in it. */
 function withoutFigures({ podGroup: { minRequests } }: Facts, queue: string, { message }: Refusal): Cause {
   const short = Object.keys(minRequests).filter((name) => message.includes(`insufficient ${name}`));
@@ -108,8 +126,8 @@ export function fullQueue(facts: Facts): Cause | undefined {
   const says = `the scheduler says: ${printable(refusal.message, 512)}`;
   if (refusals.namespace?.test(refusal.message))
     return { reason: 'NamespaceQuotaFull', message: `the namespace's ResourceQuota has no room: ${says}` };
-  const ofNodes = onNodes(facts, queue);
-  if (refusals.cluster?.test(refusal.message) && (ofNodes === undefined || ofNodes.needed <= ofNodes.limit))
+  const known = stated(refusal) ?? onNodes(facts, queue);
+  if (refusals.cluster?.test(refusal.message) && (known === undefined || known.needed <= known.limit))
     return { reason: 'ClusterFull', message: `the cluster has no room: ${says}` };
-  return ofNodes ? causeOfShortage(ofNodes) : withoutFigures(facts, queue, refusal);
+  return known ? causeOfShortage(known) : withoutFigures(facts, queue, refusal);
 }

@@ -10,6 +10,7 @@ import { notAdmitted } from './not-admitted.ts';
 import { waitingPartner } from './partner.ts';
 import { refusedPods } from './refused-pods.ts';
 import { schedulerMessage } from './scheduler.ts';
+import { shutOutPods } from './shut-out.ts';
 import { splitApplication } from './split-application.ts';
 import { unseenPods } from './unseen-pods.ts';
 import { closedQueue, parentQueue } from './unusable-queue.ts';
@@ -19,6 +20,7 @@ const PENDING_REASONS: readonly ((facts: Facts) => Cause | undefined)[] = [
   missingPodGroup,
   memberThatCannotStart,
   splitApplication,
+  shutOutPods,
   closedQueue,
   fullQueue,
   parentQueue,

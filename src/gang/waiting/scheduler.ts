@@ -1,9 +1,11 @@
 // What the scheduler says of the gang as a whole, and whether that still applies.
+
 import { printable } from '../../common/printable.ts';
 import { roleOf } from '../../model/phase.ts';
 import type { PodGroup } from '../../model/pod-group.ts';
 import type { Refusal } from '../../model/queue.ts';
 import type { Cause } from '../causes/cause.ts';
+import { hasPhases } from '../census.ts';
 import type { SeenEvent } from '../gang.ts';
 import { isUnplaced } from '../member.ts';
 import type { Facts } from '../stage.ts';
@@ -30,7 +32,13 @@ export function isRefusal({ type, reason }: SeenEvent): boolean {
 export function currentRefusals(facts: Facts): Refusal[] {
   const { podGroup, evidence } = facts;
   if (!needsScheduler(facts) || !awaitsPlacement(podGroup)) return [];
-  const refusals = [podGroup.refusal ?? [], (evidence.events ?? []).filter(isRefusal)].flat();
+  // With no phase, pods come before the queue, and the condition is not kept up once one of them is placed.
+  if (!hasPhases(podGroup) && facts.lacksPods) return [];
+  const isOutdated = !hasPhases(podGroup) && !facts.live.every(isUnplaced);
+  const refusals = [
+    (evidence.events ?? []).filter(isRefusal),
+    (!isOutdated && podGroup.refusal) || [],
+  ].flat();
   return refusals.filter(({ at = 0 }) => at >= (podGroup.placedAt ?? 0));
 }
 

@@ -25,14 +25,11 @@ export function parentQueue(facts: Facts): Cause | undefined {
   const { podGroup, evidence } = facts;
   const name = queueNameOf(podGroup);
   if (name === undefined || isAdmitted(podGroup) || !needsScheduler(facts)) return undefined;
-  const children = [...(evidence.queues?.values() ?? [])].filter(({ parent }) => parent === name);
+  const all = [...(evidence.queues?.values() ?? [])];
+  const children =
+    evidence.queues?.get(name)?.children ?? all.flatMap((queue) => (queue.parent === name ? queue.name : []));
   if (children.length === 0) return undefined;
-  const named = printable(
-    children
-      .slice(0, MAX_NAMED_CHILDREN)
-      .map((child) => child.name)
-      .join(', '),
-  );
+  const named = printable(children.slice(0, MAX_NAMED_CHILDREN).join(', '));
   return {
     reason: 'QueueHasChildren',
     message: `the queue ${printable(name)} has child queues (${named}), and only a leaf queue takes gangs`,

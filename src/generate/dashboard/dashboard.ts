@@ -32,7 +32,9 @@ export function dashboardJson(): string {
     .withVariable(
       new dashboard.DatasourceVariableBuilder('datasource').label('Data source').type('prometheus'),
     )
-    .withVariable(labelVariable('Dialect', 'dialect', `${METRIC_PREFIX}violations_total`))
+    .withVariable(
+      labelVariable('Dialect', 'dialect', `{__name__=~"${METRIC_PREFIX}(violations_total|podgroups)"}`),
+    )
     .withVariable(labelVariable('Namespace', 'resource_namespace', namespaced));
 
   let id = 0;

@@ -8,6 +8,7 @@ export const coscheduling: GuardedDialect = {
   apiGroup: 'scheduling.x-k8s.io',
   statusOnMainResource: false,
   hasPrinterColumns: true,
+  schedulerName: /scheduler-plugins|cosched/,
   membership: [{ in: 'labels', key: 'scheduling.x-k8s.io/pod-group' }],
   // As read from scheduler-plugins 0.26 to 0.34.
   stockEdges: [

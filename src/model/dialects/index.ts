@@ -1,10 +1,15 @@
 import { type Dialect, type GuardedDialect, isGuarded } from '../dialect.ts';
 import type { DialectName, GuardedName } from '../vocabulary.ts';
 import { coscheduling } from './coscheduling.ts';
+import { kai } from './kai.ts';
 import { koordinator } from './koordinator.ts';
+import { kubernetes } from './kubernetes.ts';
 import { volcano } from './volcano.ts';
 
-const BY_NAME = { coscheduling, koordinator, volcano } satisfies Record<DialectName, Dialect>;
+const BY_NAME = { coscheduling, koordinator, volcano, kai, kubernetes } satisfies Record<
+  DialectName,
+  Dialect
+>;
 
 export const DIALECTS: readonly Dialect[] = Object.values(BY_NAME);
 export const GUARDED_DIALECTS: readonly GuardedDialect[] = DIALECTS.filter(isGuarded);

@@ -9,6 +9,7 @@ export const koordinator: GuardedDialect = {
   apiGroup: 'scheduling.sigs.k8s.io',
   statusOnMainResource: true,
   hasPrinterColumns: false,
+  schedulerName: /koord/,
   membership: [
     { in: 'labels', key: 'pod-group.scheduling.sigs.k8s.io' },
     { in: 'labels', key: 'pod-group.scheduling.sigs.k8s.io/name' },

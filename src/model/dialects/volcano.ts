@@ -46,6 +46,7 @@ export const volcano: GuardedDialect = {
   // From Pending, the scheduler would enqueue the PodGroup again, and it would hold quota as before.
   canRepair: false,
   hasPrinterColumns: true,
+  schedulerName: /volcano/,
   membership: [{ in: 'annotations', key: 'scheduling.k8s.io/group-name' }],
   taskKeys: [
     { in: 'annotations', key: 'volcano.sh/task-spec' },

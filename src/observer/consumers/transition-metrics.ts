@@ -1,7 +1,7 @@
 import { SECOND } from '../../common/duration.ts';
 import { dialectNamed } from '../../model/dialects/index.ts';
 import { phaseLabel, phaseNames } from '../../model/phase.ts';
-import { DIALECT_NAMES } from '../../model/vocabulary.ts';
+import { GUARDED_NAMES } from '../../model/vocabulary.ts';
 import { EDGE_RULES } from '../../policy/verdict.ts';
 import { PooledCounter } from '../../telemetry/labels.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
@@ -14,7 +14,7 @@ export function countTransitions(metrics: Metrics, pools: LabelPools): RecordCon
   const phaseDuration = metrics.histogram('phase_duration_seconds');
   const startDuration = metrics.histogram('start_duration_seconds');
   // Start the series at 0: rate() misses the first increase of one that starts higher.
-  for (const dialect of DIALECT_NAMES) {
+  for (const dialect of GUARDED_NAMES) {
     for (const phase of phaseNames(dialectNamed(dialect))) phaseDuration.zero({ dialect, phase });
     startDuration.zero({ dialect });
     for (const rule of EDGE_RULES) illegal.inc({ dialect, rule }, 0);

@@ -17,6 +17,7 @@ interface Dependencies {
   readonly gangs: Gangs;
   readonly consume: RecordConsumer;
   readonly syncStateOf: (dialect: Dialect) => SyncState | undefined;
+  readonly followed: () => readonly Dialect[];
   /** Whether a write of this object is on its way. */
   readonly isPending: (key: string) => boolean;
 }
@@ -37,7 +38,7 @@ export class Handover {
 
   /** Call it before the gangs' first look, and then from time to time. The checkpoint is the earlier observer's. */
   step(checkpoint?: Pick<Checkpoint, 'seenUntil' | 'countedUntil'>): void {
-    const { contents, gangs, syncStateOf, isPending, consume } = this.#dependencies;
+    const { contents, gangs, syncStateOf, followed, isPending, consume } = this.#dependencies;
     const now = gangs.cache.clock.now();
     for (const stored of contents.recent.splice(0).sort((a, b) => a.at - b.at)) this.#recall(stored);
 
@@ -45,8 +46,10 @@ export class Handover {
     for (const [key, stored] of contents.open) {
       const disruption = fromStored(alsoDown(stored, 0, checkpoint?.countedUntil ?? 0));
       if (disruption === undefined || isPending(key) || gangs.tracks(disruption)) continue;
-      const sync = syncStateOf(dialectNamed(disruption.gang.dialect));
-      const since = sync === undefined ? now : (this.#waiting.get(key) ?? now);
+      const dialect = dialectNamed(disruption.gang.dialect);
+      const sync = syncStateOf(dialect);
+      const since =
+        sync === undefined && followed().includes(dialect) ? now : (this.#waiting.get(key) ?? now);
       // Our watches may not yet have shown a loss that a second observer has stored.
       const isDue =
         sync !== undefined && (stored.at < sync.since || sync.lastSyncAt > stored.downUntil + MAX_LAG_MS);

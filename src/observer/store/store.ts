@@ -12,7 +12,6 @@ import type { Retention } from '../../history/retention.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { Reflector } from '../../kube/reflector.ts';
 import type { Dialect } from '../../model/dialect.ts';
-import { DIALECTS } from '../../model/dialects/index.ts';
 import type { Logger } from '../../telemetry/log.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import type { GangRecord, RecordConsumer } from '../../tracker/record.ts';
@@ -43,6 +42,8 @@ interface Dependencies {
   readonly log: Logger;
   readonly gangs: Gangs;
   readonly consume: RecordConsumer;
+  /** Without the optional dialects that are not installed, or may not be read. */
+  readonly followed: () => readonly Dialect[];
   readonly syncStateOf: (dialect: Dialect) => SyncState | undefined;
   readonly onStatus: (reflector: Reflector) => void;
 }
@@ -104,7 +105,11 @@ export class HistoryStore {
   /** Call it before the gangs are looked at. */
   handOver(isForced = false): void {
     const { clock, syncStateOf } = this.#dependencies;
-    if (!DIALECTS.some(syncStateOf) || (!isForced && clock.now() - this.#handedOverAt < HANDOVER_MS)) return;
+    if (
+      !this.#dependencies.followed().some(syncStateOf) ||
+      (!isForced && clock.now() - this.#handedOverAt < HANDOVER_MS)
+    )
+      return;
     this.#handedOverAt = clock.now();
     this.#handover.step(this.#checkpointer?.atStart);
   }
@@ -135,7 +140,7 @@ export class HistoryStore {
 
   async #saveCheckpoint(signal: AbortSignal): Promise<void> {
     const { cluster, clock, gangs, syncStateOf } = this.#dependencies;
-    const syncs = DIALECTS.map(syncStateOf);
+    const syncs = this.#dependencies.followed().map(syncStateOf);
     const isWhole =
       this.reflector.state === 'fresh' && this.#writer.pending.size === 0 && this.#handover.isComplete;
     if (!isWhole || syncs.includes(undefined)) return;
