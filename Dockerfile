@@ -4,9 +4,11 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY src src
+# COPY keeps the checkout's modes, and under a umask of 027 the image's user could not read package.json.
 RUN npm run build \
   && npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
-  && find node_modules \( -name '*.map' -o -name '*.d.ts' \) -type f -delete
+  && find node_modules \( -name '*.map' -o -name '*.d.ts' \) -type f -delete \
+  && chmod a+r package.json
 
 # Only the Node binary comes over: no npm, no yarn, no headers.
 FROM alpine:3

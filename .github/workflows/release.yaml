@@ -1,5 +1,6 @@
 # Publishes the image, the chart and the package when a tag such as v1.2.3 is pushed.
-# It needs one secret, NPM_TOKEN. The image and the chart go to this repository's owner on ghcr.io.
+# It needs no secret: on npm, name this file as the package's trusted publisher.
+# The image and the chart go to this repository's owner on ghcr.io.
 name: Release
 
 on:
@@ -20,7 +21,7 @@ jobs:
       version: ${{ steps.names.outputs.version }}
       registry: ${{ steps.names.outputs.registry }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       # The tests hold Chart.yaml to the version in package.json.
       - name: Check that the tag is the package's version
         id: names
@@ -37,78 +38,78 @@ jobs:
     needs: version
     uses: ./.github/workflows/ci.yaml
 
-  image:
-    needs: [version, checks]
+  # Nothing becomes public until all three have been built.
+  build:
+    needs: version
     runs-on: ubuntu-latest
     timeout-minutes: 30
-    permissions:
-      contents: read
-      packages: write
-    steps:
-      - uses: actions/checkout@v4
-      - uses: docker/setup-qemu-action@v3
-      - uses: docker/setup-buildx-action@v3
-      - uses: docker/login-action@v3
-        with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ secrets.GITHUB_TOKEN }}
-      - uses: docker/build-push-action@v6
-        with:
-          context: .
-          platforms: linux/amd64,linux/arm64
-          push: true
-          sbom: true
-          tags: ${{ needs.version.outputs.registry }}/podgroup-guard:${{ needs.version.outputs.version }}
-          labels: |
-            org.opencontainers.image.source=${{ github.server_url }}/${{ github.repository }}
-            org.opencontainers.image.revision=${{ github.sha }}
-            org.opencontainers.image.version=${{ needs.version.outputs.version }}
-
-  # After the image, so that no published chart names an image that is missing.
-  chart:
-    needs: [version, image]
-    runs-on: ubuntu-latest
-    timeout-minutes: 10
-    permissions:
-      contents: read
-      packages: write
     env:
       REGISTRY: ${{ needs.version.outputs.registry }}
       VERSION: ${{ needs.version.outputs.version }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: azure/setup-helm@v4
-      - name: Package the chart, with the image's registry as its default
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - uses: azure/setup-helm@v5
+      - uses: docker/setup-qemu-action@v4
+      - uses: docker/setup-buildx-action@v4
+      - name: Package the chart
         run: |
-          sed -i "s|\(podgroup-guard.dev/image-registry:\) .*|\1 $REGISTRY|" charts/podgroup-guard/Chart.yaml
-          helm package charts/podgroup-guard
-          helm template "podgroup-guard-$VERSION.tgz" --kube-version 1.30.0 | grep -F "$REGISTRY/podgroup-guard:$VERSION"
-      - name: Push the chart
-        env:
-          TOKEN: ${{ secrets.GITHUB_TOKEN }}
+          mkdir -p release
+          .ci/name-release "$REGISTRY" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/docs/runbook.md"
+          helm package charts/podgroup-guard --destination release/chart
+      - name: Pack the command
         run: |
-          helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
-          helm push "podgroup-guard-$VERSION.tgz" "oci://$REGISTRY/charts"
+          npm ci --ignore-scripts --no-audit --no-fund
+          # npm trusts a publisher only for the repository that package.json names.
+          npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
+          npm pack --pack-destination release
+      - uses: docker/build-push-action@v7
+        with:
+          context: .
+          platforms: linux/amd64,linux/arm64
+          outputs: type=oci,dest=release/image.tar
+          sbom: true
+          labels: |
+            org.opencontainers.image.source=${{ github.server_url }}/${{ github.repository }}
+            org.opencontainers.image.revision=${{ github.sha }}
+            org.opencontainers.image.version=${{ needs.version.outputs.version }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: release
+          path: release
 
-  # Last, because npm never lets a version be published again.
-  package:
-    needs: [version, chart]
+  publish:
+    needs: [version, checks, build]
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
-      contents: read
+      packages: write
       id-token: write
+    env:
+      REGISTRY: ${{ needs.version.outputs.registry }}
+      VERSION: ${{ needs.version.outputs.version }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/download-artifact@v8
         with:
+          name: release
+      - uses: actions/setup-node@v7
+        with:
+          # Its npm is 11.5.1 or later, as trusted publishing needs.
           node-version: 24
-          registry-url: https://registry.npmjs.org
-      - run: npm ci --ignore-scripts --no-audit --no-fund
-      # npm accepts provenance only from the repository that package.json names.
-      - run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
-      - run: npm publish --provenance --access public --tag "$NPM_TAG"
+          package-manager-cache: false
+      - uses: azure/setup-helm@v5
+      - uses: docker/login-action@v4
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - run: skopeo copy --all oci-archive:image.tar "docker://$REGISTRY/podgroup-guard:$VERSION"
+      # After the image, so that no published chart names an image that is missing.
+      - run: helm push "chart/podgroup-guard-$VERSION.tgz" "oci://$REGISTRY/charts"
+      # Last, because npm never lets a version be published again. It adds provenance itself if the repository is public.
+      - run: npm publish "./podgroup-guard-$VERSION.tgz" --access public --tag "$NPM_TAG"
         env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
           NPM_TAG: ${{ contains(needs.version.outputs.version, '-') && 'next' || 'latest' }}

@@ -137,6 +137,19 @@ webhook:
   resources:
     requests: {cpu: 100m, memory: 192Mi}
     limits: {memory: 512Mi}
+  startupProbe:
+    httpGet: {path: /healthz, port: metrics}
+    periodSeconds: 2
+    failureThreshold: 60
+  livenessProbe:
+    httpGet: {path: /healthz, port: metrics}
+    timeoutSeconds: 5
+  readinessProbe:
+    httpGet: {path: /readyz, port: metrics}
+    periodSeconds: 5
+    timeoutSeconds: 3
+  # helm --wait gives up at this deadline, whatever its --timeout.
+  progressDeadlineSeconds: 600
   serviceAccount:
     create: true
     name: ""
@@ -189,6 +202,18 @@ observer:
   resources:
     requests: {cpu: 100m, memory: 320Mi}
     limits: {memory: 768Mi}
+  startupProbe:
+    httpGet: {path: /healthz, port: metrics}
+    periodSeconds: 2
+    failureThreshold: 60
+  livenessProbe:
+    httpGet: {path: /healthz, port: metrics}
+    timeoutSeconds: 5
+  readinessProbe:
+    httpGet: {path: /readyz, port: metrics}
+    periodSeconds: 5
+    timeoutSeconds: 3
+  progressDeadlineSeconds: 600
   serviceAccount:
     create: true
     name: ""
@@ -255,7 +280,7 @@ grafana:
     folder: podgroup-guard
 
 alerts:
-  # Where you publish docs/runbook.md. Each alert adds its own anchor.
+  # Where docs/runbook.md is published. The release workflow fills it in. Each alert adds its own anchor.
   runbookUrl: https://example.com/podgroup-guard/docs/runbook.md
   # Labels for every alert, besides severity.
   labels: {}

@@ -18,6 +18,7 @@ test('files and directories are selected in the order of writing', () => {
     VALUES,
     `${CHART}/files/defaults.json`,
     `${CHART}/files/dialects.yaml`,
+    `${CHART}/files/api-groups.yaml`,
     `${CHART}/files/policy.yaml`,
     `${CHART}/files/gangdisruptions.yaml`,
     `${CHART}/files/conditions.yaml`,

@@ -34,6 +34,10 @@ const webhookSettings = {
 const workload = {
   metricsPort: port,
   resources: object,
+  startupProbe: object,
+  livenessProbe: object,
+  readinessProbe: object,
+  progressDeadlineSeconds: count.min(10),
   serviceAccount: section({ create: toggle, name: text, annotations: pairs }),
   priorityClassName: text,
   nodeSelector: pairs,

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -22,9 +22,9 @@ import {
   render,
 } from '../support/helm.ts';
 import { startNode } from '../support/node.ts';
-import { ROOT } from '../support/paths.ts';
+import { ROOT, scratch } from '../support/paths.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
-import { run } from '../support/processes.ts';
+import { output, run } from '../support/processes.ts';
 import { programsOf } from '../support/programs.ts';
 import { BREAK_GLASS, policyOf, running, WRITERS } from '../support/writes.ts';
 
@@ -143,6 +143,31 @@ describe.concurrent('rendering', () => {
     });
     expect(envOf(objects, 'observer')).toEqual([host, nodeOptions]);
     expect(envOf(objects, 'webhook')).toEqual([ipv4Host]);
+  });
+
+  test('a published chart names the real image and runbook', async () => {
+    const chart = join(scratch(), 'podgroup-guard');
+    cpSync(CHART, chart, { recursive: true });
+    await output(join(ROOT, '.ci/name-release'), [
+      'registry.test/team',
+      'https://git.test/runbook.md',
+      chart,
+    ]);
+    const text = JSON.stringify(
+      await render({ prometheusRule: { enabled: true }, alerts: null }, 'helm4', chart),
+    );
+    expect(text).toMatch(/registry\.test\/team\/podgroup-guard:.*git\.test\/runbook\.md#/);
+    expect(text + readFileSync(join(chart, 'monitoring/grafana-alerts.yaml'), 'utf8')).not.toContain(
+      'example.com',
+    );
+  });
+
+  test('probes and the progress deadline are values', async () => {
+    const slow = { startupProbe: { failureThreshold: 300 }, progressDeadlineSeconds: 1800 };
+    const deployments = ofKind(await render({ webhook: slow, observer: slow }), 'Deployment');
+    const startupProbe = { httpGet: { path: '/healthz' }, failureThreshold: 300 };
+    const spec = { progressDeadlineSeconds: 1800, template: { spec: { containers: [{ startupProbe }] } } };
+    expect(deployments).toMatchObject([{ spec }, { spec }]);
   });
 
   test('the workflows pass actionlint', async () => {

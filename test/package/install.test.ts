@@ -1,13 +1,16 @@
 // It builds and installs for minutes, and needs the npm registry, so `npm run test:package` runs it and `npm test` does not.
+
 import { cpSync, existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { VERSION } from '../../src/common/version.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { attach } from '../support/guard.ts';
 import { send } from '../support/http.ts';
 import { ROOT, saved, scratch } from '../support/paths.ts';
 import { installPodGroups } from '../support/podgroups.ts';
 import { output, run, start } from '../support/processes.ts';
+import { programsOf } from '../support/programs.ts';
 import { review, STEP_BACK } from '../support/writes.ts';
 
 let plane;
@@ -16,14 +19,17 @@ beforeAll(async () => {
   await (await installPodGroups(plane))({ name: 'train', status: 'Pending' });
 });
 
-async function tarball() {
-  const directory = scratch();
-  const name = await output('npm', ['pack', '--silent', '--pack-destination', directory], { cwd: ROOT });
-  return join(directory, name.trim());
+/** Runs that version of npm. The newest does not run on every Node that we support. */
+async function npmOf(version) {
+  const prefix = scratch();
+  await output('npm', ['install', '--prefix', prefix, `npm@${version}`], { cwd: prefix });
+  const node = process.versions.node.startsWith('20.') ? (await programsOf('node')).node : process.execPath;
+  const PATH = [join(prefix, 'node_modules/.bin'), dirname(node), process.env.PATH].join(delimiter);
+  return (args, cwd) => output('npm', args, { cwd, env: { PATH } });
 }
 
-/** A repository of the working tree as it stands. */
-async function gitUrl() {
+/** A clean clone of the working tree as it stands. */
+async function clone() {
   const cwd = scratch();
   const files = await output('git', ['ls-files', '--cached', '--others', '--exclude-standard'], {
     cwd: ROOT,
@@ -36,20 +42,37 @@ async function gitUrl() {
   await git('init');
   await git('add', '.');
   await git('commit', '--no-gpg-sign', '--message=tree');
-  return `git+file://${cwd}`;
+  return cwd;
 }
 
+/** As the manual gives them. */
+const WAYS = {
+  async 'a checkout'(npm, prefix, cwd) {
+    await npm(['ci'], cwd);
+    await npm(['install', '--global', '--prefix', prefix, '.'], cwd);
+  },
+  async 'a tarball'(npm, prefix, cwd) {
+    await npm(['ci'], cwd);
+    await npm(['pack'], cwd);
+    await npm(['install', '--global', '--prefix', prefix, `./podgroup-guard-${VERSION}.tgz`], cwd);
+  },
+  'a git URL': (npm, prefix, cwd) =>
+    npm(['install', '--global', '--prefix', prefix, `git+file://${cwd}`], scratch()),
+};
+
 test.for([
-  ['npm pack, globally', tarball, ['--global'], 'bin'],
-  ['a git URL, globally', gitUrl, ['--global'], 'bin'],
-  ['a git URL, into a project', gitUrl, [], 'node_modules/.bin'],
+  ['10', 'a checkout'],
+  ['10', 'a git URL'],
+  ['11', 'a tarball'],
+  ['latest', 'a checkout'],
+  ['latest', 'a tarball'],
 ])(
-  'installed from %s, serve, check and the kubectl plugin work',
+  'installed by npm %s from %s, serve, check and the kubectl plugin work',
   { timeout: 600_000 },
-  async ([, source, flags, bin]) => {
+  async ([version, way]) => {
     const [prefix, cwd] = [scratch(), scratch()];
-    await output('npm', ['install', ...flags, '--prefix', prefix, await source()], { cwd });
-    const asUser = { cwd, env: { PATH: join(prefix, bin) + delimiter + process.env.PATH } };
+    await WAYS[way](await npmOf(version), prefix, await clone());
+    const asUser = { cwd, env: { PATH: join(prefix, 'bin') + delimiter + process.env.PATH } };
 
     const { port } = await attach(start('podgroup-guard', ['serve', '--port=0', '--metrics-port=0'], asUser));
     const ca = readFileSync(join(cwd, 'certs/ca.crt'));

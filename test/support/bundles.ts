@@ -84,6 +84,8 @@ export const BUNDLES = {
       },
     },
   },
+  // For the newest npm, which does not run on Node 20. Only test:package needs it.
+  node: { version: '24', programs: ['node'], conda: ['nodejs>=24.15,<25'] },
   // Only the benchmark needs it.
   opa: { version: '1.17.0', programs: ['opa'], conda: ['opa=1.17.0'] },
 };

@@ -89,17 +89,9 @@ spec:
       ports:
         {{- with .ports }}{{ toYaml . | nindent 8 }}{{ end }}
         - {name: metrics, containerPort: {{ int $values.metricsPort }}}
-      startupProbe:
-        httpGet: {path: /healthz, port: metrics}
-        periodSeconds: 2
-        failureThreshold: 60
-      livenessProbe:
-        httpGet: {path: /healthz, port: metrics}
-        timeoutSeconds: 5
-      readinessProbe:
-        httpGet: {path: /readyz, port: metrics}
-        periodSeconds: 5
-        timeoutSeconds: 3
+      {{- range $probe := list "startupProbe" "livenessProbe" "readinessProbe" }}
+      {{ $probe }}: {{- index $values $probe | toYaml | nindent 8 }}
+      {{- end }}
       resources: {{- toYaml $values.resources | nindent 8 }}
       securityContext: {{- toYaml $values.securityContext | nindent 8 }}
       volumeMounts:

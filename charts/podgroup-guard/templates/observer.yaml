@@ -25,6 +25,7 @@ kind: Deployment
 spec:
   # A second replica would write every Event twice.
   replicas: 1
+  progressDeadlineSeconds: {{ int $observer.progressDeadlineSeconds }}
   # The old pod stops only once the new one is ready, so that a refused policy cannot leave the cluster unobserved.
   strategy:
     type: RollingUpdate

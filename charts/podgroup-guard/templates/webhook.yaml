@@ -66,6 +66,7 @@ spec:
   replicas: {{ int $webhook.replicas }}
   {{- end }}
   minReadySeconds: 5
+  progressDeadlineSeconds: {{ int $webhook.progressDeadlineSeconds }}
   strategy: {{- $webhook.strategy | default (dict "type" "RollingUpdate" "rollingUpdate" $rollingUpdate) | toYaml | nindent 4 }}
   selector:
     matchLabels: {{- toYaml $selector | nindent 6 }}
