@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream';
 import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createGunzip } from 'node:zlib';
 import type { z } from 'zod';
 import { formatDuration, MINUTE, SECOND } from '../common/duration.ts';
 import { errorMessage } from '../common/errors.ts';
@@ -186,7 +188,8 @@ export class Cluster {
 
   async #readAll({ response, limit }: Opened): Promise<string> {
     try {
-      return await textOf(response);
+      const isGzipped = response.headers['content-encoding'] === 'gzip';
+      return await textOf(isGzipped ? pipeline(response, createGunzip(), () => {}) : response);
     } catch (error) {
       throw this.#connectionError(error, limit);
     } finally {

@@ -1,5 +1,6 @@
 // A kubeconfig's credential plugin, run as client-go runs it. The client library's own runner hides the plugin's
 // prompts, starts one login for each call, and waits for ever.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Socket } from 'node:net';
@@ -12,6 +13,7 @@ import { jsonOrUndefined } from '../common/json.ts';
 import { checkShape, isRecord } from '../common/shape.ts';
 import { CallLimit } from './call-limit.ts';
 import type { ExecConfig } from './kubeconfig-file.ts';
+import { allowedCommand } from './kuberc.ts';
 
 /** Long enough for a person to log in with a browser and a second factor. */
 const LOGIN_MS = 5 * MINUTE;
@@ -58,7 +60,7 @@ function isExpired({ expirationTimestamp }: ExecCredential): boolean {
 /** Gives the program's standard output. Nothing of it keeps this process alive once the promise has settled. */
 async function runProgram(config: ExecConfig, execInfo: string, isInteractive: boolean, signal: AbortSignal) {
   const added = Object.fromEntries((config.env ?? []).map(({ name, value = '' }) => [name, value]));
-  const child = spawn(config.command, config.args ?? [], {
+  const child = spawn(await allowedCommand(config.command), config.args ?? [], {
     env: { ...process.env, ...added, KUBERNETES_EXEC_INFO: execInfo },
     // A pipe is copied, not inherited. Otherwise a child of the plugin could keep our own reader waiting.
     stdio: [isInteractive ? 'inherit' : 'ignore', 'pipe', isatty(STDERR_FD) ? 'inherit' : 'pipe'],

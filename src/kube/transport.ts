@@ -65,6 +65,7 @@ export class Transport {
   readonly #url: URL;
   readonly #proxy: URL | undefined;
   readonly #headers: Readonly<Record<string, string | string[]>>;
+  readonly #asksForGzip: boolean;
   readonly #identity: ConnectionOptions;
   readonly #pooled: PlainAgent;
   readonly #unpooled: PlainAgent;
@@ -79,6 +80,7 @@ export class Transport {
     this.#proxy = proxy;
     this.route = proxy ? `${this.server} through the proxy ${proxy.protocol}//${proxy.host}` : this.server;
     this.#headers = { 'user-agent': `podgroup-guard/${VERSION}`, ...impersonationHeaders(user) };
+    this.#asksForGzip = !cluster['disable-compression'];
     this.#identity = identityOptions(cluster['tls-server-name'] || addressOf(this.#url).host);
     // Node does not wait for an agent's idle sockets when it exits.
     this.#pooled = this.#createAgent({ keepAlive: true, timeout: IDLE_MS });
@@ -102,6 +104,8 @@ export class Transport {
       headers: {
         ...this.#headers,
         ...credentials.headers,
+        // The API server compresses only whole answers.
+        ...(this.#asksForGzip && !isStream && { 'accept-encoding': 'gzip' }),
         ...(forwardProxy && proxyHeaders(forwardProxy)),
         ...headers,
         // Node would send the body of a DELETE with no length.

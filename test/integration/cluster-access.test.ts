@@ -1,4 +1,6 @@
 // The real kubectl and our client call a server that echoes who called, and must be seen alike.
+import { gzipSync } from 'node:zlib';
+import { UnsecuredJWT } from 'jose';
 import 'reflect-metadata';
 import { createPrivateKey, createPublicKey, webcrypto } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -39,6 +41,8 @@ async function intermediateOf(root, name) {
 }
 
 function echo(request, response) {
+  if (request.url === '/large' && request.headers['accept-encoding'] === 'gzip')
+    return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('{"isGzipped":true}'));
   const identity = Object.entries(request.headersDistinct).filter(([name]) =>
     /^(authoriz|imperson)/.test(name),
   );
@@ -98,7 +102,58 @@ async function sameAsKubectl(kubeconfig, flags = {}, args = []) {
   return caller;
 }
 
+describe('a login', () => {
+  test('is not sent to a server with no TLS, though an impersonation is', async () => {
+    const kubeconfig = kubeconfigWith({
+      cluster: { server: `http://127.0.0.1:${plainPort}` },
+      user: { token: 'secret', as: 'bob' },
+    });
+    expect(await sameAsKubectl(kubeconfig, { token: 'flag' }, ['--token=flag'])).toEqual({
+      'impersonate-user': ['bob'],
+    });
+  });
+
+  test('by OIDC uses a fresh token, and with any other makes no call and says what to run', async () => {
+    const tokenFor = (seconds) =>
+      `${new UnsecuredJWT({ exp: Math.floor(Date.now() / 1000) + seconds }).encode()}x`;
+    const withToken = (token) =>
+      kubeconfigWith({
+        user: {
+          'auth-provider': {
+            name: 'oidc',
+            config: { 'id-token': token, 'client-id': 'me', 'idp-issuer-url': 'https://127.0.0.1:1' },
+          },
+        },
+      });
+    for (const token of [tokenFor(-1), undefined, 'no-jwt'])
+      await expect(callerOn(await open(withToken(token)))).rejects.toThrow('Run "kubectl auth whoami"');
+    expect(calls).toEqual([]);
+    const fresh = tokenFor(600);
+    expect(await sameAsKubectl(withToken(fresh))).toEqual({ authorization: [`Bearer ${fresh}`] });
+  });
+
+  test.for([
+    [{ credentialPluginPolicy: 'DenyAll' }, 'is not allowed by the credentialPluginPolicy'],
+    [
+      { credentialPluginPolicy: 'Allowlist', credentialPluginAllowlist: [{ command: '/elsewhere/sh' }] },
+      'is not allowed',
+    ],
+    [{ credentialPluginPolicy: 'Denyall' }, 'cannot be read'],
+    [{ credentialPluginPolicy: 'Allowlist', credentialPluginAllowlist: [{ name: 'sh' }] }, 'exit code 7'],
+    [{ aliases: [] }, 'exit code 7'],
+  ])('by a plugin follows the kuberc %j', async ([preference, problem]) => {
+    vi.stubEnv('KUBERC', saved(preference));
+    const exec = { apiVersion: EXEC_V1, command: 'sh', args: ['-c', 'exit 7'], interactiveMode: 'Never' };
+    await expect(callerOn(await open(kubeconfigWith({ user: { exec } })))).rejects.toThrow(problem);
+  });
+});
+
 describe('the kubeconfig', () => {
+  test.for([false, true])('disable-compression: %s is followed', async (isDisabled) => {
+    const cluster = await open(kubeconfigWith({ cluster: { 'disable-compression': isDisabled } }));
+    expect((await cluster.call({ path: '/large' }, z.unknown())).isGzipped ?? false).toBe(!isDisabled);
+  });
+
   test('an intermediate CA is trusted, and vouches for nothing that its sibling signed', async () => {
     expect(await sameAsKubectl(kubeconfigWith())).toEqual({ authorization: ['Bearer stored'] });
     const other = kubeconfigWith({ cluster: { 'certificate-authority-data': btoa(sibling.cert) } });
