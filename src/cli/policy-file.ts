@@ -6,6 +6,7 @@ import { EVERYTHING_SENT } from '../policy/prediction.ts';
 import { DEFAULT_POLICY } from '../policy/resolve.ts';
 import { parseValues, type Settings } from '../policy/values.ts';
 import { type PolicySourceFlags, policyFiles } from './flags.ts';
+import { warn } from './output.ts';
 
 /** Follows the name of the flag or key that asks for the enforce label, where the values leave it off. */
 export const LABEL_IS_OFF = 'does nothing, because these values do not set admission.namespaceLabel';
@@ -31,7 +32,13 @@ export function parsePolicyFiles(flags: PolicySourceFlags, texts: readonly strin
 
 export async function loadSettings(flags: PolicySourceFlags): Promise<Settings> {
   const texts: string[] = [];
-  for (const file of policyFiles(flags)) texts.push(await readText(file));
+  for (const file of policyFiles(flags)) {
+    const text = await readText(file);
+    // `helm get values` prints nothing when it fails.
+    if (flags.policy === undefined && text.trim() === '')
+      warn(`warning: ${displayName(file)} is empty, so it sets no value`);
+    texts.push(text);
+  }
   return parseSettings(flags, texts);
 }
 

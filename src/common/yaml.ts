@@ -25,6 +25,10 @@ const OPTIONS = { merge: true, stringKeys: true, uniqueKeys: false };
 /** The line that opens or closes a code block, which comes along when text is copied from Markdown. */
 export const MARKDOWN_FENCE = /^(?:`{3,}|~{3,})[ \t]*(?:\w+[ \t]*)?$/;
 
+/** Text that is copied from a web page has these, and YAML takes them for letters. */
+const NO_BREAK_SPACE = 'it has a no-break space (U+00A0): replace it with an ordinary space';
+const GLUED = /^(-|[\w./-]+:)\u00A0/;
+
 export interface YamlDocument {
   readonly value: unknown;
   /** The line of the key at `path`, or of its nearest parent when it is missing. */
@@ -72,7 +76,7 @@ const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 function checkAliasesAndKeys(document: Document): Set<string> {
   const anchors = new Set<string>();
   visit(document, {
-    Node(_key, node) {
+    Node(place, node) {
       if (node.anchor !== undefined) anchors.add(node.anchor);
       // It is nearly always a pattern such as `*scheduler*`.
       if (isAlias(node) && !anchors.has(node.source)) {
@@ -81,6 +85,12 @@ function checkAliasesAndKeys(document: Document): Set<string> {
           'a value that starts with * is an alias: put it in quotes',
         );
       }
+      if (
+        isScalar(node) &&
+        node.type === 'PLAIN' &&
+        (place === 'key' ? /\u00A0/ : GLUED).test(String(node.value))
+      )
+        throw new ErrorAtOffset(startOf(node) ?? 0, NO_BREAK_SPACE);
       const seen = new Set<string>();
       for (const { key } of isMap(node) ? node.items : []) {
         const name = String(key);
@@ -116,6 +126,8 @@ export function parseYaml(text: string): Yaml {
   try {
     for (const document of new Composer(OPTIONS).compose(tokensWithinLimits(unfenced, lines), true)) {
       const [error] = [...document.errors, ...document.warnings];
+      const space = error ? unfenced.search(/(?<=^ *|[:,-] ?)\u00A0/m) : -1;
+      if (space >= 0) throw new ErrorAtOffset(space, NO_BREAK_SPACE);
       if (error !== undefined) throw new ErrorAtOffset(error.pos[0], error.message);
       if (checkAliasesAndKeys(document).size > 0) hasAnchors = true;
       const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES + 1 });

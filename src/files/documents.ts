@@ -7,6 +7,11 @@ import { type LinePart, readLineParts } from './lines.ts';
 import { displayName } from './text.ts';
 import { YamlSplitter } from './yaml-splitter.ts';
 
+export const MAX_DOCUMENT_BYTES = 64 * MIB;
+
+/** The heading or a row of a table, the start of `describe`, or `-o name`. */
+const FOR_PEOPLE =
+  /^([\w./-]+( [A-Z]+)? {3,}[^\s#]+ {2,}[^\s#]|NAME {3,}AGE|Name: {3,}\S|(pod|podgroup[\w.-]*)\/[\w.-]+$)/;
 const YAML_MARKER = /^(---|\.\.\.)(\s|$)/;
 const NO_CONTENT = /^\s*(#|\/\/|$)/;
 
@@ -82,6 +87,10 @@ export async function* readDocuments(
         throw new InputError(
           `${displayName(file)}:${part.number}: a document is larger than ${limit / MIB} MiB`,
         );
+      }
+      if (part.startsLine && FOR_PEOPLE.test(part.text)) {
+        const hint = 'this is what kubectl prints for people. Save it with kubectl get -o json or -o yaml';
+        throw new InputError(`${displayName(file)}:${part.number}: ${hint}`);
       }
       sections.add(part);
     }

@@ -1,8 +1,7 @@
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { MIB } from '../common/bytes.ts';
-import { InputError } from '../common/errors.ts';
-import { displayName, streamText } from './text.ts';
+import { streamText } from './text.ts';
 
 export interface Line {
   readonly text: string;
@@ -52,20 +51,4 @@ export async function* readLineParts(file: string): AsyncGenerator<LinePart[]> {
   }
   // The last line may have no line end.
   yield write('\n', true).filter((part) => part.text !== '' || !part.startsLine);
-}
-
-/** The whole lines of a file, one batch for each read. A line longer than `limit` ends the reading. */
-export async function* readLines(file: string, limit: number): AsyncGenerator<Line[]> {
-  let text = '';
-  for await (const parts of readLineParts(file)) {
-    const lines: Line[] = [];
-    for (const { text: part, number, startsLine, endsLine } of parts) {
-      text = startsLine ? part : text + part;
-      if (text.length > limit) {
-        throw new InputError(`${displayName(file)}:${number}: the line is longer than ${limit / MIB} MiB`);
-      }
-      if (endsLine) lines.push({ text, number });
-    }
-    yield lines;
-  }
 }

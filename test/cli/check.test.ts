@@ -80,7 +80,7 @@ describe('reviews', () => {
     expect(stderr.trimEnd().split('\n')).toEqual([
       'error: cannot read /no/such: no such file or directory',
       `error: ${file}:2: not valid JSON: the object is cut short`,
-      expect.stringContaining(`${file}:3: not an AdmissionReview: apiVersion: expected admission.k8s.io/v1`),
+      expect.stringContaining(`${file}:3: this is a PodGroup, and no write`),
       `error: ${file}:4: request.object.status.phase: expected a string, got 7`,
     ]);
     expect(stdout).toContain('2 writes: 1 allowed, 1 denied; 4 could not be read');

@@ -84,7 +84,10 @@ test("a damaged record is named and costs only itself, and users' text stays tex
     message: 'a\u009b31m',
   });
   const { code, stdout, stderr } = await piped([NIGHT[2].slice(0, 120), ...hostile], 'train');
-  expect([code, stderr]).toEqual([0, 'warning: <stdin>:1: a record is passed over: it is not valid JSON\n']);
+  expect([code, stderr]).toEqual([
+    0,
+    'warning: <stdin>:1: a record is passed over: not valid JSON: the object is cut short\n',
+  ]);
   expect(stdout).toContain('1 disruption, 60 s down');
   expect(stdout).not.toMatch(ACTIVE_CHARACTER);
 });

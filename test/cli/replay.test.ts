@@ -115,18 +115,6 @@ describe.concurrent("serve's log", () => {
       expect(code).toBe(1);
     },
   );
-
-  test("a write behind a prefix that is not kubectl's is an error, and is not passed over", async () => {
-    const { code, stderr } = await cli(['check'], { input: `${STARTED}\nguard-1 webhook ${VIOLATION}` });
-    expect([code, stderr]).toEqual([2, expect.stringContaining('<stdin>:2: expected a JSON object')]);
-  });
-
-  test('one with no violation passes', async () => {
-    expect(await cli(['check'], { input: STARTED })).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('0 writes'),
-    });
-  });
 });
 
 describe.concurrent('the circumstances of a review', () => {

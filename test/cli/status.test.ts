@@ -83,7 +83,7 @@ test.for([
   [DUMP, ['nope'], 2, 'no PodGroup "nope"'],
   [list(), [], 0, 'No PodGroups found'],
   [
-    list({ ...podGroup(), apiVersion: 'scheduling.run.ai/v2alpha2' }),
+    list({ ...podGroup(), apiVersion: 'scheduling.example.com/v1' }),
     [],
     0,
     'are of no known dialect, and are left out',

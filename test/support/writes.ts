@@ -90,6 +90,8 @@ export function review({
 // Property tests ask for the same few policies thousands of times.
 const policies = new Map();
 
+export const writeIn = (move) => writeOf(decodeAdmissionReview(review(move)).value).value;
+
 export function policyOf(document = {}) {
   const key = JSON.stringify(document);
   if (!policies.has(key)) {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MIB } from '../../src/common/bytes.ts';
 import { readDocuments } from '../../src/files/documents.ts';
-import { readLines } from '../../src/files/lines.ts';
+import { readLineParts } from '../../src/files/lines.ts';
 import { saved } from '../support/paths.ts';
 
 async function entriesOf(content, limit = MIB) {
@@ -138,18 +138,12 @@ test('a gzip file that is cut short is named as such', async () => {
   );
 });
 
-test('lines come whole and numbered, up to a limit', async () => {
+test('lines are numbered, and a long one comes in parts', async () => {
   const long = 'x'.repeat(2 * MIB);
-  const file = saved(`a\u2028b\u2029𐀀\r\n\n${long}\rlast`);
-  async function linesOf(limit) {
-    const lines = [];
-    for await (const batch of readLines(file, limit)) lines.push(...batch);
-    return lines;
-  }
-  expect(await linesOf(2 * MIB)).toEqual(
-    ['a\u2028b\u2029𐀀', '', long, 'last'].map((text, index) => ({ text, number: index + 1 })),
-  );
-  await expect(linesOf(MIB)).rejects.toThrow(':3: the line is longer than 1 MiB');
+  const lines = [];
+  for await (const parts of readLineParts(saved(`a\u2028b\u2029𐀀\r\n\n${long}\rlast`)))
+    for (const { text, number } of parts) lines[number - 1] = (lines[number - 1] ?? '') + text;
+  expect(lines).toEqual(['a\u2028b\u2029𐀀', '', long, 'last']);
 });
 
 test('a character or a CRLF that straddles two reads stays whole', async () => {

@@ -6,40 +6,16 @@ import { disruptionLines, logLine, MIDNIGHT, NIGHT, startLine } from '../support
 
 async function historyOf(text, filter = {}) {
   async function* lines() {
-    yield text.split('\n').map((line, index) => ({ text: line, number: index + 1 }));
+    yield text
+      .split('\n')
+      .map((line, index) => ({ text: line, number: index + 1, startsLine: true, endsLine: true }));
   }
   return historyFromLogs([{ name: 'log', lines }], filter);
 }
 const reportsOf = async (lines, filter) =>
   Array.from((await historyOf(lines.join('\n'), filter)).disruptions, disruptionReport);
 
-const STAMP = '2026-01-05T00:00:00.123456789Z';
-const lokiAnswer = {
-  data: { result: [{ stream: { app: 'x' }, values: NIGHT.map((line) => ['1767571200000000000', line]) }] },
-};
-
 test.for([
-  ['kubectl logs --prefix --timestamps', NIGHT.map((line) => `[pod/observer-1/observer] ${STAMP} ${line}`)],
-  ["a node's log file", NIGHT.map((line) => `${STAMP} stdout F ${line}`)],
-  [
-    "Docker's log file",
-    NIGHT.map((line) => JSON.stringify({ log: `${line}\n`, stream: 'stdout', time: STAMP })),
-  ],
-  ['logcli, newest first', NIGHT.map((line) => `${STAMP} {app="x", pod="y"} ${line}`).reverse()],
-  ['logcli -o jsonl', NIGHT.map((line) => JSON.stringify({ labels: { app: 'x' }, line, timestamp: STAMP }))],
-  ["Loki's API", [JSON.stringify(lokiAnswer)]],
-  ["Loki's API, indented", [JSON.stringify(lokiAnswer, null, 2)]],
-  [
-    "Grafana's JSON",
-    [
-      JSON.stringify(
-        NIGHT.map((line) => ({ line, fields: { record: 'podgroup-guard/v1' } })),
-        null,
-        2,
-      ),
-    ],
-  ],
-  ["Grafana's CSV", ['Time,Line', ...NIGHT.map((line) => `${STAMP},"${line.replaceAll('"', '""')}"`)]],
   ['two observers', NIGHT.flatMap((line) => [line, line])],
   [
     'a log that has lost the first line of each',

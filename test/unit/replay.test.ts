@@ -1,7 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeAdmissionReview, writeOf } from '../../src/admission/review.ts';
-import { withoutLogPrefix } from '../../src/files/pod-log.ts';
 import { GUARDED_DIALECTS } from '../../src/model/dialects/index.ts';
 import { phaseNames } from '../../src/model/phase.ts';
 import { judge } from '../../src/policy/verdict.ts';
@@ -10,7 +8,7 @@ import { ReorderBuffer } from '../../src/replay/audit-order.ts';
 import { Replay } from '../../src/replay/replay.ts';
 import { decodeLoggedWrite, encodeLoggedWrite } from '../../src/replay/write-log.ts';
 import { auditEvent, auditTime, otherEvent } from '../support/audit.ts';
-import { BREAK_GLASS, policyOf, review, running, STEP_BACK, WRITERS } from '../support/writes.ts';
+import { BREAK_GLASS, policyOf, running, STEP_BACK, WRITERS, writeIn } from '../support/writes.ts';
 
 const SEEDED = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 50) };
 
@@ -184,7 +182,6 @@ describe("serve's log", () => {
     { rules: { 'final-phase': 'disabled', 'illegal-transition': 'disabled' }, exempt: { groups: [] } },
     { reasons: { allowed: ['Drain'], pattern: 'OPS-[0-9]+' } },
   ].map((document) => policyOf(document));
-  const writeIn = (move) => writeOf(decodeAdmissionReview(review(move)).value).value;
 
   function lineOf(write, dryRun = false) {
     const verdict = judge(write, DEFAULTS);
@@ -246,15 +243,5 @@ describe("serve's log", () => {
 
   test('a dry run is not judged', () => {
     expect(judgeLine(lineOf(writeIn(STEP_BACK), true))).toBe('dry-run');
-  });
-
-  test.for([
-    '{"a":1}',
-    '[pod/guard-1/webhook] {"a":1}',
-    '\u001B[32m[pod/guard-1/webhook]\u001B[0m\u00A0{"a":1}',
-    '2027-01-05T00:00:00.123456789Z {"a":1}',
-    '[pod/guard-1/webhook] 2027-01-05T01:00:00.123456789+01:00 {"a":1}',
-  ])("kubectl's prefix comes off %j", (line) => {
-    expect(withoutLogPrefix(line)).toBe('{"a":1}');
   });
 });

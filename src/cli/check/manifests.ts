@@ -1,19 +1,17 @@
 import { z } from 'zod';
 import { InputError } from '../../common/errors.ts';
 import { namespacedName } from '../../common/object-meta.ts';
-import { quoted } from '../../common/printable.ts';
 import { checkShape } from '../../common/shape.ts';
-import { readDocuments } from '../../files/documents.ts';
+import { MAX_DOCUMENT_BYTES, readDocuments } from '../../files/documents.ts';
 import { displayName } from '../../files/text.ts';
-import { dialectOf, guardedDialectOf } from '../../model/dialects/index.ts';
+import { guardedDialectOf } from '../../model/dialects/index.ts';
 import { isFromManifest } from '../../model/manifest.ts';
 import { readPodGroupState } from '../../model/state.ts';
 import { fieldManagerFor } from '../../model/stated-reason.ts';
-import { whyNotGuarded } from '../../model/vocabulary.ts';
 import { impersonate } from '../../policy/writers.ts';
-import { MAX_DOCUMENT_BYTES } from './entries.ts';
 import type { CheckFlags } from './flags.ts';
 import type { Input } from './inputs.ts';
+import { whyNotJudged } from './notes.ts';
 
 const manifestSchema = z.object({
   apiVersion: z.string(),
@@ -33,11 +31,7 @@ async function manifestsIn(file: string) {
       if (!state.ok) throw inputError(state.error);
       const { apiVersion, metadata } = head.value;
       const dialect = guardedDialectOf(apiVersion);
-      if (dialect === undefined)
-        throw inputError(
-          whyNotGuarded(dialectOf(apiVersion)?.name) ??
-            `apiVersion: ${quoted(apiVersion)} is no PodGroup API that we know`,
-        );
+      if (dialect === undefined) throw inputError(`apiVersion: ${whyNotJudged(apiVersion)}`);
       const identity = { dialect, name: metadata.name, namespace: metadata.namespace ?? 'default' };
       manifests.push({
         identity,

@@ -1,6 +1,8 @@
 // What `check` tells the user about a log as a whole.
 
-import { GUARDED_DIALECTS } from '../../model/dialects/index.ts';
+import { quoted } from '../../common/printable.ts';
+import { dialectOf, GUARDED_DIALECTS } from '../../model/dialects/index.ts';
+import { whyNotGuarded } from '../../model/vocabulary.ts';
 import { REORDER_WINDOW } from '../../replay/audit-order.ts';
 
 /** The audit policy that replay needs. */
@@ -33,3 +35,14 @@ export const SERVE_LOG_LEAVES_OUT =
   'here. Each line is an attempt, and a retry counts again.';
 
 export const AT_IS_NOT_USED = '--at does not apply to a write in a log, which is judged as of its own time.';
+
+export const NOTHING_TO_JUDGE =
+  'the input holds no AdmissionReview, audit event or log line with a write that can be judged';
+
+/** Undefined for the PodGroups of a guarded dialect. */
+export function whyNotJudged(apiVersion: string): string | undefined {
+  const dialect = dialectOf(apiVersion);
+  return dialect
+    ? whyNotGuarded(dialect.name)
+    : `the PodGroups of ${quoted(apiVersion)} are of no known dialect`;
+}

@@ -10,7 +10,7 @@ export function asJson(judged: JudgedWrite): string {
 /** A log holds too many writes to list, so one that breaks no rule gets no line. */
 export function asText({ file, line, write, verdict, stamp }: JudgedWrite): string | undefined {
   const where = `${file}:${line}`;
-  if (write === undefined) return `${where}: allowed: not a write to a PodGroup with a phase`;
+  if (write === undefined) return `${where}: allowed: not a write to a PodGroup of a guarded dialect`;
   const violation = verdict?.violation && `${verdict.violation.action}: ${verdict.violation.message}`;
   if (stamp !== undefined) {
     const when = printable(stamp.time ?? '(no time)', 64);

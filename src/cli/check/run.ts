@@ -33,11 +33,15 @@ function sourcesFor(files: readonly string[], flags: CheckFlags): AsyncIterable<
 /** What makes a log as a whole unfit to answer the question. */
 function logErrors({ seen, summary }: Checker): string[] {
   const errors = [];
-  if (summary.unjudged.has('no-bodies') && !seen.has('audit-with-bodies')) errors.push(notes.NO_BODIES);
+  const lacksBodies =
+    summary.unjudged.has('no-bodies') || (seen.has('converted-audit-event') && summary.judged === 0);
+  if (lacksBodies && !seen.has('audit-with-bodies')) errors.push(notes.NO_BODIES);
   if (seen.has('other-audit-event') && !seen.has('audit') && summary.judged + summary.unreadable === 0) {
     errors.push(notes.NO_POD_GROUP_WRITES);
   }
   if (summary.unjudged.has('late')) errors.push(notes.TOO_LATE);
+  // As a rule the step before has failed, or this is the wrong log. It must not read as "all allowed".
+  if (errors.length + summary.judged + summary.unreadable === 0) errors.push(notes.NOTHING_TO_JUDGE);
   return errors;
 }
 
@@ -66,8 +70,6 @@ export async function check(files: readonly string[], flags: CheckFlags): Promis
   checker.end();
 
   const { seen, summary } = checker;
-  // An empty input usually means that the step before it failed, and must not read as "all allowed".
-  if (seen.size === 0) throw new InputError('the input holds no AdmissionReview, audit event or log line');
   const printSummary = flags.output === 'json' ? warn : print;
   if (summary.judged > 0 || seen.has('audit') || seen.has('logged') || seen.has('other-log-line')) {
     printSummary(`\n${summary.asText()}`);

@@ -1,17 +1,14 @@
 import { InputError } from '../../common/errors.ts';
 import { printable } from '../../common/printable.ts';
 import { timestamp } from '../../common/time.ts';
-import { unwrapEntries } from '../../files/wrapped-json.ts';
+import { readLog } from '../../files/log.ts';
 import { HistoryBuilder } from '../../history/builder.ts';
 import { type HistoryFilter } from '../../history/filter.ts';
-import { LOG_RECORD_FORMAT } from '../../history/log-record.ts';
 import { warn } from '../output.ts';
 import type { Answer } from './answer.ts';
 import { describeReach } from './coverage.ts';
 import type { LogSource } from './sources.ts';
 
-/** Every line that the observer writes has one of these. */
-const ENTRY_KEYS = ['record', 'msg'];
 const MAX_WARNINGS = 10;
 
 /** The times of the first and the last line of a source. */
@@ -34,16 +31,12 @@ export async function historyFromLogs(sources: readonly LogSource[], filter: His
         warn(`warning: ${source.name}:${line}: a record is passed over: ${printable(why)}`);
     };
     try {
-      for await (const lines of source.lines()) {
-        for (const { text, number } of lines) {
-          const entries = unwrapEntries(text, ENTRY_KEYS);
-          if (entries.length === 0 && looksLikeRecord(text)) passOver(number, 'it is not valid JSON');
-          for (const entry of entries) {
-            const { time, error } = builder.add(entry);
-            if (error !== undefined) passOver(number, error);
-            range.from = Math.min(range.from, time ?? Infinity);
-            range.to = Math.max(range.to, time ?? -Infinity);
-          }
+      for await (const entries of readLog(source.name, (value) => 'record' in value, source.lines())) {
+        for (const entry of entries) {
+          const { time, error } = entry.ok ? builder.add(entry.value) : { ...entry, time: undefined };
+          if (error !== undefined) passOver(entry.line, error);
+          range.from = Math.min(range.from, time ?? Infinity);
+          range.to = Math.max(range.to, time ?? -Infinity);
         }
       }
     } catch (error) {
@@ -54,11 +47,9 @@ export async function historyFromLogs(sources: readonly LogSource[], filter: His
   }
 
   if (damaged > MAX_WARNINGS) warn(`warning: ${damaged} records in all were passed over`);
-  if (ranges.length > 0 && !builder.isObserversLog)
-    warn("warning: no line is the observer's. Is this its log?");
-  if (ranges.length === 0 && (errors.length > 0 || sources.some(({ isFile }) => isFile))) {
+  if (!builder.isObserversLog && (errors.length > 0 || sources.some(({ isFile }) => isFile))) {
     const names = sources.map((source) => source.name).join(', ');
-    const empty = `there is no line of the observer's log in ${names}: expected one JSON object on each line`;
+    const empty = `there is no line of the observer's log in ${names}`;
     throw new InputError(errors.join('\n') || empty);
   }
   return { ...builder.finish(), coverage: describeRanges(ranges, filter.since), errors };
@@ -69,9 +60,4 @@ function describeRanges(ranges: readonly TimeRange[], since: number | undefined)
   if (sorted[0] === undefined) return 'The observer has logged nothing yet.';
   const lines = sorted.map(({ source, from, to }) => `  ${source}: ${timestamp(from)} to ${timestamp(to)}`);
   return [describeReach('The log', sorted[0].from, since), ...lines].join('\n');
-}
-
-/** Grafana's export also lists each field of a line by itself, and those have no brace. */
-function looksLikeRecord(text: string): boolean {
-  return text.includes('{') && text.includes('record') && text.includes(LOG_RECORD_FORMAT);
 }

@@ -1,17 +1,13 @@
 import { z } from 'zod';
-import { MIB } from '../../common/bytes.ts';
 import { InputError } from '../../common/errors.ts';
 import { namespacedName } from '../../common/object-meta.ts';
 import { quoted } from '../../common/printable.ts';
-import { type Line, readLines } from '../../files/lines.ts';
+import { type LinePart, readLineParts } from '../../files/lines.ts';
 import { displayName } from '../../files/text.ts';
 import { hasCode } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { listEach } from '../../kube/list.ts';
 import { PODS, pathOf } from '../../kube/paths.ts';
-
-/** Loki's API answers on one line, with up to 5,000 entries by default. */
-const MAX_LINE_BYTES = 64 * MIB;
 
 /** Where the manual installs the chart. It is tried when the account may not look in every namespace. */
 export const USUAL_NAMESPACE = 'podgroup-guard';
@@ -21,12 +17,12 @@ const OTHER_WAYS = 'Give its namespace with --observer-namespace, or a saved log
 export interface LogSource {
   /** Safe to show. */
   readonly name: string;
-  readonly lines: () => AsyncIterable<readonly Line[]>;
+  readonly lines: () => AsyncIterable<LinePart[]>;
   readonly isFile?: boolean;
 }
 
 export function fileSource(file: string): LogSource {
-  return { name: displayName(file), lines: () => readLines(file, MAX_LINE_BYTES), isFile: true };
+  return { name: displayName(file), lines: () => readLineParts(file), isFile: true };
 }
 
 /** The name of the chart may be overridden, so the observer is known by its component and its command. */
@@ -54,9 +50,10 @@ async function* podLog(
   cluster: Cluster,
   path: string,
   query: Record<string, string>,
-): AsyncGenerator<Line[]> {
+): AsyncGenerator<LinePart[]> {
   let number = 0;
-  for await (const text of cluster.lines({ path, query })) yield [{ text, number: ++number }];
+  for await (const text of cluster.lines({ path, query }))
+    yield [{ text, number: ++number, startsLine: true, endsLine: true }];
 }
 
 function logsOfPod(cluster: Cluster, object: unknown): LogSource[] | undefined {
