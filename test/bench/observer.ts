@@ -8,6 +8,7 @@ import { disruptionLines } from '../support/observer-log.ts';
 import { CRD_PATH, installPodGroups } from '../support/podgroups.ts';
 import { POD, pod } from '../support/pods.ts';
 import { builtCli, startCli, until } from '../support/processes.ts';
+import { event } from '../support/scenes.ts';
 import { podGroup, running } from '../support/writes.ts';
 import { cpuOnceIdle, median, memoryOf, printTable, target } from './measure.ts';
 import { nodeOptionsOf } from './node-options.ts';
@@ -119,6 +120,27 @@ async function store(plane, entries) {
     const { status, text } = await send(`${plane.etcdUrl}/v3/kv/txn`, { method: 'POST', body: { success } });
     if (status !== 200) throw new Error(`etcd answered ${status}: ${text}`);
   }
+}
+
+const STORED_EVENTS = 100_000;
+
+/** One in twenty is a queue's refusal, and as many a job's failure to create a pod. The rest is what pods get. */
+function storedEvent(index) {
+  const { namespace, name } = nameOf(Math.floor(index / 20));
+  const fields = [
+    { name, type: 'Normal', reason: 'Unschedulable', message: 'queue resource quota insufficient' },
+    { kind: 'Job', name, reason: 'FailedCreate', message: `Error creating: ${'exceeded quota '.repeat(20)}` },
+  ][index % 20] ?? {
+    kind: 'Pod',
+    name: `worker-${index}`,
+    type: 'Normal',
+    reason: 'Pulled',
+    message: 'Pulled the image',
+  };
+  const object = event({ time: TIME, ...fields });
+  Object.assign(object.metadata, { namespace, ...stamp(4, index) });
+  object.involvedObject.namespace = namespace;
+  return [`/registry/events/${namespace}/${object.metadata.name}`, object];
 }
 
 const STORED = 10_000;
@@ -241,6 +263,7 @@ export async function observer() {
       plane,
       range(from, to).map((index) => storedNode(index)),
     );
+    await store(plane, range((from * STORED_EVENTS) / 5000, (to * STORED_EVENTS) / 5000).map(storedEvent));
     await until('the API server', () =>
       plane.must('GET', `/api/v1/namespaces/team-49/pods/worker-${to * MEMBERS - 1}?resourceVersion=0`),
     );

@@ -1,11 +1,14 @@
 // The store, with the chart's own CRD and RBAC on a real API server.
+
 import { beforeAll, describe, test } from 'vitest';
 import { GUARDED_NAMES } from '../../src/model/vocabulary.ts';
 import { cli } from '../support/cli.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { startObserver } from '../support/guard.ts';
 import { NAMESPACE, RELEASE, render } from '../support/helm.ts';
+import { disruptionLines } from '../support/observer-log.ts';
 import { saved } from '../support/paths.ts';
+import { createObserverPod } from '../support/pod-logs.ts';
 import { createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { createPod, node, POD } from '../support/pods.ts';
 import { until } from '../support/processes.ts';
@@ -193,4 +196,10 @@ test('cleanup removes the CRD', async ({ expect }) => {
   );
   await expect.poll(async () => (await plane.api('GET', pathIn('lab'))).status).toBe(404);
   expect((await command('admin', 'history', '-A')).stderr).toContain('there is no pod of the observer');
+});
+
+test("with no CRD, history reads the observer's log, from before its restart too", async ({ expect }) => {
+  const logOf = (isPrevious) => `${disruptionLines({ atMinute: isPrevious ? 0 : 60 }).join('\n')}\n`;
+  await createObserverPod(plane, logOf, { restartCount: 1, namespace: 'logs' });
+  expect((await command('admin', 'history', '-A')).stdout).toContain('2 disruptions');
 });

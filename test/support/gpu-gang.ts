@@ -10,7 +10,7 @@ export async function createGpuGang(plane, createGroup, { name, nodes }) {
     name,
     dialect: 'volcano',
     minMember: size,
-    spec: { queue: 'research' },
+    spec: { queue: 'research', minResources: { 'nvidia.com/gpu': 8 * size } },
     status: 'Inqueue',
   });
   const pods = `/api/v1/namespaces/${podGroup.namespace}/pods`;
@@ -29,6 +29,7 @@ export async function createGpuGang(plane, createGroup, { name, nodes }) {
   await podGroup.set(running({ running: size }));
 
   return {
+    setStatus,
     /** What the node controller does to a pod whose node has stopped reporting. The phase does not change. */
     loseNodeOf: (index) => setStatus(index, POD.cutOff(new Date().toISOString())),
     async replace(index, node) {
