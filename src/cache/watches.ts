@@ -18,6 +18,7 @@ export const RENEW_MS = 20 * SECOND;
 const NODE_PAGE_SIZE = 50;
 
 export interface WatchesOptions extends Filter {
+  /** For pods, PodGroups and Nodes. */
   readonly renewMs: number;
   /** The one PodGroup to follow where RBAC allows only some names. */
   readonly fallbackName?: string;
@@ -40,14 +41,14 @@ export class Watches {
   readonly #evidence: readonly Reflector[];
 
   constructor(cluster: Cluster, cache: Cache, options: WatchesOptions) {
-    const { dialects, namespace, fallbackName, renewMs, isObserver } = options;
+    const { dialects, namespace, fallbackName, isObserver } = options;
     const isNeeded = (dialect: Dialect) => isObserver === true && isGuarded(dialect);
     // The observer also reports pods that name a PodGroup whose CRD is not installed.
     const isListed = (dialect: Dialect) => {
       const { hasListed, isServed, refusal } = this.#podGroups.get(dialect) ?? {};
       return refusal === undefined && (isNeeded(dialect) ? hasListed : isServed);
     };
-    const follow = (selection: Selection, store: Store, isOptional: boolean) => {
+    const follow = (selection: Selection, store: Store, isOptional: boolean, renewMs = RENEW_MS) => {
       const onStatus = (reflector: Reflector) => {
         // What may be listed but not watched would never change again.
         if (reflector.state === 'forbidden') store.retain(new Set());
@@ -75,15 +76,21 @@ export class Watches {
     };
 
     // Pods cannot be filtered by the server: Volcano's membership is an annotation, which no selector matches.
-    this.#pods = follow({ resource: PODS, namespace }, cache.pods, false);
+    this.#pods = follow({ resource: PODS, namespace }, cache.pods, false, options.renewMs);
     const followDialect = (dialect: Dialect) =>
       follow(
         { resource: podGroupsOf(dialect), namespace, fallbackName },
         cache.podGroups(dialect),
         !isNeeded(dialect),
+        options.renewMs,
       );
     this.#podGroups = new Map(dialects.map((dialect) => [dialect, followDialect(dialect)]));
-    const nodes = follow({ resource: NODES, pageSize: NODE_PAGE_SIZE }, cache.nodes.store, true);
+    const nodes = follow(
+      { resource: NODES, pageSize: NODE_PAGE_SIZE },
+      cache.nodes.store,
+      true,
+      options.renewMs,
+    );
     const queues = new Map<Dialect, Reflector>();
     for (const dialect of dialects) {
       const resource = queuesOf(dialect);

@@ -91,6 +91,8 @@ export class Reflector {
   #absences = 0;
   /** Where the next watch starts. Undefined when a list is needed. */
   #resourceVersion: string | undefined;
+  /** The API server's own, as of the last check. */
+  #checkedVersion = '';
   /** Failed calls since a watch last worked. A good list does not reset it, as the watch may fail again. */
   #failures = 0;
   /** Lists that failed watches have forced since one last worked. */
@@ -152,6 +154,7 @@ export class Reflector {
       }));
     store.retain(uids);
     this.hasListed = true;
+    this.#checkedVersion = '';
     this.#hadOutage = false;
     this.isServed = this.#resourceVersion !== undefined;
     if (!this.isServed) {
@@ -186,6 +189,10 @@ export class Reflector {
     this.#mayHaveRestarted = true;
     // A restore of etcd ends the open watch early, and the API server leaves the next ones quiet.
     const ranFullTime = performance.now() - startedAt >= timeoutSeconds * SECOND;
+    // Events get no bookmarks. A watch of a few of them would start ever further back, until it had to list them all.
+    const wasQuiet = ranFullTime && this.isFresh && latest === resourceVersion;
+    if (wasQuiet && this.selection.fieldSelector && isOlder(latest, this.#checkedVersion))
+      this.#resourceVersion = this.#checkedVersion;
     if (!ranFullTime || !isOlder(resourceVersion, latest)) {
       await this.#checkVersion(cluster.withTimeout(slackMs), latest);
     }
@@ -198,6 +205,7 @@ export class Reflector {
   /** Throws if the API server has not reached the version that we have seen. */
   async #checkVersion(cluster: Cluster, seen: string): Promise<void> {
     const current = await currentVersion(cluster, this.selection);
+    this.#checkedVersion = current;
     if (!isOlder(current, seen)) return;
     const message = `the resourceVersion went back from ${seen}: etcd was probably restored`;
     throw new ApiError('version-went-back', message);

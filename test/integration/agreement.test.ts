@@ -242,6 +242,7 @@ test('wait, status --watch and the observer outlast the 403s of an API server th
   const own = await startObserver(relay.kubeconfig(), '-n', 'restart');
   await own.ready();
   await until('both commands', () => wait.stderr.includes('1/2') && watch.stdout.includes('1/2'));
+  await until('a whole watch', () => relay.requests.includes('GET /api/v1/nodes?limit=1'));
 
   // A real restart has them for too short a time to be sure of meeting one.
   relay.intercept = (_request, response) => response.writeHead(403).end('RBAC is not loaded');

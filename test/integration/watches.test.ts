@@ -3,7 +3,7 @@ import { afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vi
 import { parse } from 'yaml';
 import { connect } from '../../src/kube/cluster.ts';
 import { createEventRecorder } from '../../src/kube/events.ts';
-import { CONFIG_MAPS, PODS, pathOf } from '../../src/kube/paths.ts';
+import { CONFIG_MAPS, EVENTS, PODS, pathOf } from '../../src/kube/paths.ts';
 import { Reflector } from '../../src/kube/reflector.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { register, startGuard, startObserver } from '../support/guard.ts';
@@ -11,6 +11,7 @@ import { CRD_PATH, createNamespace, fixtureCrd, groupsPath, installPodGroups } f
 import { createPods, eventsOf, POD } from '../support/pods.ts';
 import { until } from '../support/processes.ts';
 import { startRelay } from '../support/relay.ts';
+import { event } from '../support/scenes.ts';
 import { podGroup, review, running, STEP_BACK } from '../support/writes.ts';
 
 let plane, createGroup, relay, observer;
@@ -76,6 +77,27 @@ test('a silent stall of the pod watch gives no false finding, shows as stale, an
   await observer.ready();
   await expect.poll(() => observer.metric('transitions_total', { to: 'Running' })).toBe(1);
   expect([await observer.metric('podgroups'), await findingEvents(group)]).toEqual([1, []]);
+});
+
+test('a quiet watch of a few Events moves on, though Events get no bookmarks', async () => {
+  relay = await startRelay(plane);
+  const cluster = await connect({ kubeconfig: relay.kubeconfig(), asGroup: [], requestTimeout: 20_000 });
+  const store = { put() {}, remove() {}, retain() {} };
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  void new Reflector(cluster, {
+    resource: EVENTS,
+    fieldSelector: 'reason=Rare',
+    store,
+    clock: Date.now,
+    renewMs: 1000,
+  }).run(stop.signal);
+  await until('the first watch', () => relay.requests.some((url) => url.includes('watch=')));
+
+  const { metadata } = await plane.must('POST', '/api/v1/namespaces/ml/events', event({ reason: 'Common' }));
+  const startOfLastWatch = () =>
+    Number(/resourceVersion=(\d+)/.exec(relay.requests.findLast((url) => url.includes('watch=')))[1]);
+  await expect.poll(startOfLastWatch).toBeGreaterThanOrEqual(Number(metadata.resourceVersion));
 });
 
 test('a 429 is waited out for as long as it asks', async () => {
