@@ -1,6 +1,7 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY } from '../../src/common/duration.ts';
 import { createCa, issueLeaf } from '../../src/tls/issue.ts';
 import { send } from './http.ts';
@@ -37,6 +38,15 @@ async function startEtcd(etcd, directory) {
   ]);
   await until('etcd', async () => (await send(`${client}/health`)).status === 200, { watching: process });
   return { url: client, process };
+}
+
+/** A change to a CRD replaces its storage, and a call that meets that is told to try again, which client-go does. */
+async function sendPatiently(url, options) {
+  const response = await send(url, options);
+  const seconds = response.headers['retry-after'];
+  if (response.status !== 503 || seconds === undefined) return response;
+  await sleep(Number(seconds) * 1000);
+  return send(url, options);
 }
 
 /** A real etcd and kube-apiserver on loopback. There is no kubelet and no controller manager. */
@@ -121,7 +131,7 @@ export async function startControlPlane({ flags = [] } = {}) {
       } = {},
     ) {
       const headers = { authorization: `Bearer ${tokens[as] ?? as}`, 'content-type': type, ...more };
-      return send(url + path, { method, body, headers, ca: ca.cert });
+      return sendPatiently(url + path, { method, body, headers, ca: ca.cert });
     },
     /** A call that has to succeed. Gives its object. */
     async must(method, path, body, options) {
