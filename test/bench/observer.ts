@@ -5,15 +5,17 @@ import { attach } from '../support/guard.ts';
 import { render } from '../support/helm.ts';
 import { send } from '../support/http.ts';
 import { disruptionLines } from '../support/observer-log.ts';
-import { CRD_PATH, installPodGroups } from '../support/podgroups.ts';
+import { CRD_PATH, createNamespace, installPodGroups } from '../support/podgroups.ts';
 import { POD, pod } from '../support/pods.ts';
 import { builtCli, startCli, until } from '../support/processes.ts';
 import { event } from '../support/scenes.ts';
+import { mapConcurrently } from '../support/webhook-recorder.ts';
 import { podGroup, running } from '../support/writes.ts';
 import { cpuOnceIdle, median, memoryOf, printTable, target } from './measure.ts';
 import { nodeOptionsOf } from './node-options.ts';
 
 const MEMBERS = 10;
+const NAMESPACES = 50;
 /** So that there are as many Nodes as PodGroups, and each gang is spread over ten. */
 const PODS_PER_NODE = 10;
 const EVENTS = 5000;
@@ -21,7 +23,11 @@ const ROUNDS = 9;
 const TIME = '2026-01-01T00:00:00Z';
 
 const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
-const nameOf = (index) => ({ dialect: 'volcano', namespace: `team-${index % 50}`, name: `gang-${index}` });
+const nameOf = (index) => ({
+  dialect: 'volcano',
+  namespace: `team-${index % NAMESPACES}`,
+  name: `gang-${index}`,
+});
 const stamp = (kind, index) => ({
   uid: `0000000${kind}-0000-4000-8000-${String(index).padStart(12, '0')}`,
   creationTimestamp: TIME,
@@ -111,7 +117,11 @@ function storedPod(index, revision = 0) {
   return [`/registry/pods/${group.namespace}/${object.metadata.name}`, object];
 }
 
-/** Straight into etcd, which takes seconds where the API would take many minutes. The API server serves them all the same. */
+/**
+ * Straight into etcd, which takes seconds where the API would take many minutes. The API server serves them all the same.
+ * A transaction has one resourceVersion, and a watch that is renewed within it misses the rest. So store by itself
+ * whatever must be seen.
+ */
 async function store(plane, entries) {
   for (let first = 0; first < entries.length; first += 50) {
     const success = entries
@@ -148,7 +158,7 @@ const STORED = 10_000;
 function storedDisruption(index) {
   const [line] = disruptionLines({
     atMinute: 0,
-    namespace: `team-${index % 50}`,
+    namespace: `team-${index % NAMESPACES}`,
     name: `old-${index}`,
     pod: 'w-3',
     node: `gpu-${index}`,
@@ -175,13 +185,10 @@ function storedDisruption(index) {
 async function massEvent(plane, observer, groups) {
   const startedAt = performance.now();
   const failed = ([key, object]) => [key, { ...object, status: POD.exited(1) }];
-  await store(
-    plane,
-    range(0, groups).map((index) => failed(storedPod(index * MEMBERS + 1))),
-  );
+  await mapConcurrently(range(0, groups), (index) => store(plane, [failed(storedPod(index * MEMBERS + 1))]));
   const isStored = async () =>
     (await observer.metric('history_writes_total', { result: 'written' })) >= groups;
-  await until('the writes', isStored, { every: 2000, timeout: 300_000 });
+  await until('the writes', isStored, { every: 5000, timeout: 300_000 });
   const seconds = (performance.now() - startedAt) / 1000;
   const { peak } = memoryOf(observer.process);
   await observer.process.stop();
@@ -221,7 +228,6 @@ async function measureAt(plane, groups) {
       plane,
       range(1, EVENTS).map((index) => storedPod(index, groups + round)),
     );
-    // By itself: one transaction has one resourceVersion, and a watch that is renewed within it misses the rest.
     await store(plane, [lastPod(findings ? 'Pending' : 'Running')]);
     costs.push((((await cpuOnceIdle(observer.process)) - before) / EVENTS) * 1e6);
     // The last event raises or clears a finding, which shows that all before it were handled. A scrape costs
@@ -240,6 +246,7 @@ async function measureAt(plane, groups) {
 export async function observer() {
   const plane = await startControlPlane();
   await installPodGroups(plane);
+  for (const index of range(0, NAMESPACES)) await createNamespace(plane, nameOf(index).namespace);
   await plane.must(
     'POST',
     CRD_PATH,
@@ -286,6 +293,8 @@ export async function observer() {
     [large.groups, mass.seconds.toFixed(0), mass.peak, mass.objects, mass.historySeconds.toFixed(1)],
   );
   target('objects after a mass event', mass.objects, '<=', STORED);
+  target('seconds to store a mass event', mass.seconds, '<=', 180);
+  target('peak memory in a mass event', mass.peak, '<=', 500);
   target('seconds for history -A', mass.historySeconds, '<=', 6);
   target('seconds to sync', large.seconds, '<=', 60);
   target('peak memory in MB', large.peak, '<=', 300);

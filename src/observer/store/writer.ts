@@ -21,7 +21,7 @@ import type { Logger } from '../../telemetry/log.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import { type Contents, keyOfObject } from './contents.ts';
 
-/** At most 200 writes a second, so a mass event of 5,000 gangs is stored within a minute. */
+/** At most 200 writes a second, so that a mass event does not flood the API server. */
 const ROUND_MS = 100;
 const WRITES_PER_ROUND = 20;
 const RETRY_MS = 2 * SECOND;
