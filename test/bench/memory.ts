@@ -5,7 +5,8 @@ import { memoryOf, printTable, target } from './measure.ts';
 import { startServe } from './servers.ts';
 
 const REVIEWS = 1_000_000;
-/** The chart's limit for the webhook, in MB. */
+/** The chart's request and limit for the webhook, in MB. */
+const REQUEST = 201;
 const LIMIT = 536;
 
 /** A million reviews with ever-new names and namespaces, a tenth of them denied. */
@@ -72,7 +73,7 @@ export async function memory() {
   const rows = [];
   for (const [name, startOne, limit] of [
     ['alone', startServe, 110],
-    ['with the cluster client', startInCluster, 170],
+    ['with the cluster client', startInCluster, REQUEST],
   ]) {
     const guard = await startOne();
     const { marks, peak } = await soak(guard);
