@@ -7,7 +7,7 @@ import type { Cache } from './cache.ts';
 import type { Filter } from './filter.ts';
 import type { CachedGang } from './gang.ts';
 
-export function namesOfGang({ ref, formerPodGroup, members }: CachedGang): GangNames {
+function namesOfGang({ ref, formerPodGroup, members }: CachedGang): GangNames {
   const owners = new Set([...(formerPodGroup?.owners ?? []), ...members.flatMap(({ owner }) => owner ?? [])]);
   return { name: ref.name, owners: [...owners], pods: members.map(({ name }) => name) };
 }

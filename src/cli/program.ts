@@ -23,7 +23,7 @@ function printUsageError(text: string): void {
 }
 
 /** Each command.ts holds only flags and imports its run.ts on use, so that --help loads almost nothing. */
-export function createProgram(name: string): Command {
+function createProgram(name: string): Command {
   const program = new Command(name)
     .description('Keeps PodGroup phases legal, and says why a gang stepped back.')
     .version(VERSION)

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { type Checked, checkShape, isRecord } from '../common/shape.ts';
 
 /** The value of the field `record`, which tells these lines from the rest of a log. */
-export const LOG_RECORD_FORMAT = 'podgroup-guard/v1';
+const LOG_RECORD_FORMAT = 'podgroup-guard/v1';
 
 const LOG_RECORD_KINDS: readonly unknown[] = ['transition', 'disruption', 'down', 'recovery', 'finding'];
 

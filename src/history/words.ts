@@ -8,7 +8,7 @@ const SECONDS_IN_AN_HOUR = 3600;
 const GIB = 2 ** 30;
 
 /** "45 s", "14 min" or "2 h 5 min". */
-export function describeSeconds(seconds: number): string {
+function describeSeconds(seconds: number): string {
   if (Math.round(seconds) < 120) return `${Math.round(seconds)} s`;
   const minutes = Math.round(seconds / 60);
   return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;

@@ -22,7 +22,7 @@ export function certificatesIn(pem: string): X509Certificate[] {
   });
 }
 
-export function startOf(certificate: X509Certificate): number {
+function startOf(certificate: X509Certificate): number {
   return Date.parse(certificate.validFrom);
 }
 

@@ -10,7 +10,7 @@ const gpus = (left) => ({
 });
 
 export const XID = condition('SysLogsXIDError', 'True', 'SysLogsXIDErrorIsNotHealthy', 'ErrorCode:79');
-export const SPOT_LABEL = label('karpenter.sh/capacity-type', 'spot');
+const SPOT_LABEL = label('karpenter.sh/capacity-type', 'spot');
 export const SCALE_DOWN = taint('ToBeDeletedByClusterAutoscaler', '1797757195');
 
 export const SIGNALS = {

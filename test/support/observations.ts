@@ -6,7 +6,7 @@ import { DEFAULT_POLICY } from '../../src/policy/resolve.ts';
 import { node, pod } from './pods.ts';
 import { podGroup } from './writes.ts';
 
-export const SETTINGS = {
+const SETTINGS = {
   grace: MINUTE,
   flapCount: 3,
   flapWindow: 15 * MINUTE,

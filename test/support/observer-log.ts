@@ -5,8 +5,7 @@ const minute = (count) => MIDNIGHT + count * 60_000;
 
 export const logLine = (at, fields) =>
   JSON.stringify({ level: 'info', time: new Date(at).toISOString(), ...fields });
-export const recordLine = (record) =>
-  logLine(record.at + 1000, { ...encodeLogRecord(record), msg: record.kind });
+const recordLine = (record) => logLine(record.at + 1000, { ...encodeLogRecord(record), msg: record.kind });
 export const startLine = (atMinute) => logLine(minute(atMinute), { msg: 'observing' });
 
 const TRAIN = { namespace: 'ml', name: 'train', dialect: 'volcano', queue: 'research', owner: 'Job/train' };
@@ -31,7 +30,7 @@ export function disruptionLines({ atMinute, minutesDown, recovered = true, gpus 
   return [first, recordLine({ ...shared, ...end, recovered, downSeconds, lostSeconds })];
 }
 
-export const transitionLine = ({ atMinute, ...fields }) =>
+const transitionLine = ({ atMinute, ...fields }) =>
   recordLine({
     ...TRAIN,
     kind: 'transition',

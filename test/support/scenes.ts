@@ -8,7 +8,7 @@ import { saved } from './paths.ts';
 import { pod } from './pods.ts';
 import { podGroup } from './writes.ts';
 
-export const NOW = Date.parse('2030-01-01T12:00:00Z');
+const NOW = Date.parse('2030-01-01T12:00:00Z');
 export const ago = (minutes) => timestamp(NOW - minutes * MINUTE);
 
 /** A PodGroup and its pods w-0, w-1 and so on. `pods` are statuses, or arguments of `pod`. */
