@@ -8,11 +8,14 @@ export default defineConfig({
     expect: { poll: { timeout: 20_000, interval: 50 } },
     // Most of a test's time goes to waiting for a process, so three files run side by side on any machine.
     maxWorkers: 3,
+    // Each file stops its processes and removes its files, so files can share the modules that they load.
+    isolate: false,
+    // kube-apiserver, etcd and Helm live for seconds here, and collecting their garbage is much of what they do.
+    env: { GOGC: '400' },
     projects: [
-      // These tests share no state, so their files can share the modules that they load.
       {
         extends: true,
-        test: { name: 'unit', isolate: false, include: ['src/**/*.test.ts', 'test/unit/**/*.test.ts'] },
+        test: { name: 'unit', include: ['src/**/*.test.ts', 'test/unit/**/*.test.ts'] },
       },
       { extends: true, test: { name: 'package', include: ['test/package/**/*.test.ts'] } },
       { extends: true, test: { name: 'kind', include: ['test/kind/**/*.test.ts'] } },

@@ -13,7 +13,7 @@ import { policyFile } from '../support/guard.ts';
 import { installer, localValues, NAMESPACE, RELEASE, render } from '../support/helm.ts';
 import { startNode } from '../support/node.ts';
 import { ROOT, saved, scratch } from '../support/paths.ts';
-import { createNamespace, groupsPath, installPodGroups } from '../support/podgroups.ts';
+import { createNamespace, groupsPath, installPodGroups, WRITE } from '../support/podgroups.ts';
 import { run, until } from '../support/processes.ts';
 import { BREAK_GLASS, podGroup, running, WRITERS } from '../support/writes.ts';
 
@@ -129,6 +129,7 @@ describe('doctor', () => {
 
   test('it names each problem of a policy, and its remedy', async () => {
     await createForTest(`${RBAC}/clusterrolebindings`, writerBinding('second', 'system:second-scheduler'));
+    await plane.untilAllowed('system:second-scheduler', WRITE);
     const policy = policyFile({
       schedulers: [WRITERS.scheduler],
       exempt: { groups: ['sre', { name: 'old-team', until: '2020-01-01T00:00:00Z' }] },
@@ -283,6 +284,7 @@ describe('doctor', () => {
       ...writerBinding('reader', 'nobody'),
       roleRef: { kind: 'ClusterRole', ...metadata },
     });
+    await plane.untilAllowed('nobody', { verb: 'get', resource: 'secrets' });
     expect((await doctor([], 'nobody')).problems).toEqual(
       matching(
         /^failed namespace: could not be checked.* permission/,

@@ -30,6 +30,12 @@ async function grant(user, apiGroups, resources, verbs) {
     roleRef: { kind: 'Role', name: user },
     subjects: [{ kind: 'User', name: user }],
   });
+  await plane.untilAllowed(user, {
+    namespace: 'ml',
+    group: apiGroups[0],
+    resource: resources[0],
+    verb: verbs[0],
+  });
 }
 
 describe('status', () => {

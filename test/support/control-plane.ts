@@ -139,6 +139,12 @@ export async function startControlPlane({ flags = [] } = {}) {
       if (response.status >= 300) throw new Error(`${method} ${path}: ${response.status} ${response.text}`);
       return response.json;
     },
+    /** RBAC is decided from a cache, so a new binding takes a moment. */
+    untilAllowed(user, resourceAttributes) {
+      const review = { spec: { user, resourceAttributes } };
+      const ask = () => plane.must('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', review);
+      return until(`the rights of ${user}`, async () => (await ask()).status.allowed);
+    },
     kubectl: (rest, { as, input } = {}) => run(programs.kubectl, kubectlArgs(rest, as), { input }),
     mustKubectl: (rest, { as, input } = {}) => output(programs.kubectl, kubectlArgs(rest, as), { input }),
     async startApiServer() {

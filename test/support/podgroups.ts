@@ -45,6 +45,9 @@ export async function createNamespace(plane, name) {
   await plane.api('POST', '/api/v1/namespaces', { metadata: { name } });
 }
 
+/** One of the rights that `podgroup-writers` gives. */
+export const WRITE = { verb: 'patch', group: 'scheduling.volcano.sh', resource: 'podgroups' };
+
 async function letWritersWrite(plane) {
   const rbac = '/apis/rbac.authorization.k8s.io/v1';
   const metadata = { name: 'podgroup-writers' };
@@ -64,12 +67,13 @@ async function letWritersWrite(plane) {
 }
 
 /** Lets users and service accounts, by their user names, write the PodGroups of one namespace. */
-export function letTenantsWrite(plane, namespace, names) {
-  return plane.must('POST', `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}/rolebindings`, {
+export async function letTenantsWrite(plane, namespace, names) {
+  await plane.must('POST', `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}/rolebindings`, {
     metadata: { generateName: 'tenants-' },
     roleRef: { kind: 'ClusterRole', name: 'podgroup-writers' },
     subjects: names.map((name) => ({ kind: 'User', name })),
   });
+  await plane.untilAllowed(names[0], { ...WRITE, namespace });
 }
 
 /** Installs CRDs and the namespace `ml`, and gives a maker of PodGroups. */
