@@ -6,8 +6,8 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000, interval: 50 } },
-    // Most of a test's time goes to waiting for a process, so three files run side by side on any machine.
-    maxWorkers: 3,
+    // Most of a test's time goes to waiting for a process, so four files run side by side on any machine.
+    maxWorkers: 4,
     // Each file stops its processes and removes its files, so files can share the modules that they load.
     isolate: false,
     // kube-apiserver, etcd and Helm live for seconds here, and collecting their garbage is much of what they do.
