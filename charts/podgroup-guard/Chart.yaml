@@ -1,6 +1,6 @@
 apiVersion: v2
 name: podgroup-guard
-description: Admission webhook that keeps PodGroup phases legal, and says why a gang stepped back
+description: Admission webhook that keeps PodGroup phases legal, and says why a gang waits or restarted
 type: application
 version: 0.3.0
 appVersion: 0.3.0

@@ -25,7 +25,7 @@ function printUsageError(text: string): void {
 /** Each command.ts holds only flags and imports its run.ts on use, so that --help loads almost nothing. */
 function createProgram(name: string): Command {
   const program = new Command(name)
-    .description('Keeps PodGroup phases legal, and says why a gang stepped back.')
+    .description('Keeps PodGroup phases legal, and says why a gang waits or restarted.')
     .version(VERSION)
     .addHelpText('after', '\nExit codes: 0 fine, 1 the answer is no, 2 bad usage or input.')
     .configureOutput({ outputError: printUsageError })
