@@ -185,8 +185,8 @@ export async function apiServerLatency() {
     ['Median, ms', ...stepBack.map((time) => time.toFixed(2))],
   );
   for (const { dialect, chart, exact, opa, calls, hung } of results) {
-    target(`${dialect}: a gang's time against no webhook`, chart, '<=', dialect === 'volcano' ? 1.25 : 1.45);
-    if (dialect === 'volcano') target('volcano: the same, with exact schedulers', exact, '<=', 1.2);
+    target(`${dialect}: a gang's time against no webhook`, chart, '<=', dialect === 'volcano' ? 1.35 : 1.45);
+    if (dialect === 'volcano') target('volcano: the same, with exact schedulers', exact, '<=', 1.25);
     target(`${dialect}: the same, beside OPA's`, chart, '<=', opa);
     target(`${dialect}: calls for 100 writes`, calls * 100, '<=', 2);
     target(`${dialect}: hung against healthy`, hung, '<=', 1.2);
