@@ -2,6 +2,7 @@ import { remember } from '../common/bounded.ts';
 import { type Clock, steadyClock } from '../common/clock.ts';
 import { labelsOf, metadataText, namesOf } from '../common/object-meta.ts';
 import { earliest } from '../common/time.ts';
+import { compareText } from '../common/words.ts';
 import { withUnsizedGpus } from '../gang/counted-resources.ts';
 import type { Evidence, Gang, NodeRecord } from '../gang/gang.ts';
 import { isGone, isLive, type Member } from '../gang/member.ts';
@@ -23,8 +24,7 @@ import { Claims } from './claims.ts';
 import { MEMORY_MS } from './deleted-pods.ts';
 import { Events } from './events.ts';
 import { type Filter, isMatch } from './filter.ts';
-import type { CachedGang, StoredPodGroup } from './gang.ts';
-import { currentGang } from './gang.ts';
+import { type CachedGang, currentGang, exists, type StoredPodGroup } from './gang.ts';
 import { keyedStore } from './keyed-store.ts';
 import { Nodes } from './nodes.ts';
 import { type Change, Pods } from './pods.ts';
@@ -169,20 +169,19 @@ export class Cache {
 
   /** With those that have gone, or that only ended pods name. By namespace, name and dialect. */
   known(filter: Filter): CachedGang[] {
-    const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
     return [...this.#entries]
       .flatMap(([key, { ref }]) => (isMatch(filter, ref) && this.gang(key)) || [])
       .sort(
         ({ ref: a }, { ref: b }) =>
-          compare(a.namespace, b.namespace) ||
-          compare(a.name, b.name) ||
-          compare(a.dialect.name, b.dialect.name),
+          compareText(a.namespace, b.namespace) ||
+          compareText(a.name, b.name) ||
+          compareText(a.dialect.name, b.dialect.name),
       );
   }
 
   /** Those that exist now. */
   gangs(filter: Filter): CachedGang[] {
-    return this.known(filter).filter(({ stored, podGroup }) => stored ?? podGroup);
+    return this.known(filter).filter(exists);
   }
 
   /** Forgets the pods and gangs that were deleted long ago. Whoever watches for long has to call it. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type NamespacedName, namesOf, namespacedName } from '../common/object-meta.ts';
 import { latest, parseTime } from '../common/time.ts';
+import { compareText } from '../common/words.ts';
 import { isEviction } from '../gang/causes/evictions.ts';
 import type { SeenEvent } from '../gang/gang.ts';
 import type { MatchSignal, Signal } from '../gang/signals/signal.ts';
@@ -72,7 +73,7 @@ function readEvent(object: unknown): SeenEvent | undefined {
 
 /** Timestamps hold whole seconds. Within one, the names of an object's Events are in the order of writing. */
 function byTime(a: SeenEvent, b: SeenEvent): number {
-  return (a.at ?? 0) - (b.at ?? 0) || Number(a.name > b.name) - Number(a.name < b.name);
+  return (a.at ?? 0) - (b.at ?? 0) || compareText(a.name, b.name);
 }
 
 /** An owner may be of any kind, and a job's child may speak for it, so all of those in a namespace are kept together. */

@@ -5,7 +5,7 @@ import { podGroupWithoutObject } from '../model/pod-group.ts';
 import { type GangNames, isOwnerOrPod, isOwnName, type Target } from '../model/target.ts';
 import type { Cache } from './cache.ts';
 import type { Filter } from './filter.ts';
-import type { CachedGang } from './gang.ts';
+import { type CachedGang, exists } from './gang.ts';
 
 function namesOfGang({ ref, formerPodGroup, members }: CachedGang): GangNames {
   const owners = new Set([...(formerPodGroup?.owners ?? []), ...members.flatMap(({ owner }) => owner ?? [])]);
@@ -22,7 +22,6 @@ function asEnded(gang: CachedGang): CachedGang | undefined {
 
 /** A PodGroup's own name wins over an owner's, and a gang that exists over one that has gone. */
 export function findGangs(all: readonly CachedGang[], target: Target): CachedGang[] {
-  const exists = ({ stored, podGroup }: CachedGang) => (stored ?? podGroup) !== undefined;
   const own = all.filter((gang) => exists(gang) && isOwnName(target, gang.ref));
   if (own.length > 0) return own;
   const related = all.filter((gang) => isOwnerOrPod(target, namesOfGang(gang)));

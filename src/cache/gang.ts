@@ -47,3 +47,8 @@ export function lastKnownGang(cached: CachedGang): Gang | undefined {
     }
   );
 }
+
+/** Whether it is there now: as an object, even one that cannot be read, or by what its pods say. */
+export function exists({ stored, podGroup }: CachedGang): boolean {
+  return (stored ?? podGroup) !== undefined;
+}

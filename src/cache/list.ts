@@ -65,6 +65,7 @@ async function listPodGroups(cluster: Cluster, cache: Cache, filter: Request): P
   refusals.sort();
   if (cache.listed.length === 0)
     throw refusals.length > 0 ? new InputError(refusals.join('\n')) : noCrdError(cluster, filter);
+  if (refusals.length === 0) return [];
   const known = cache.known(filter);
   return filter.targets?.every((target) => findGangs(known, target).length > 0)
     ? []

@@ -18,3 +18,8 @@ export function nearest(typed: string, candidates: readonly string[]): string | 
   const best = closest(wanted, lowered);
   return distance(wanted, best) <= Math.ceil(best.length / 3) ? candidates[lowered.indexOf(best)] : undefined;
 }
+
+/** By code unit, so that the order is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -1,10 +1,7 @@
 // What a member's Node adds to what its pod says.
 import { isLive, type Member } from './member.ts';
 import type { Node } from './node.ts';
-
-function wasRemoved({ termination }: Member): boolean {
-  return termination === 'Evicted' || termination === 'Deleted';
-}
+import { isRemoval } from './pod/termination.ts';
 
 function wentDownWith(member: Member, { isReady, since = 0 }: Node): boolean {
   if (isReady !== false) return false;
@@ -12,7 +9,9 @@ function wentDownWith(member: Member, { isReady, since = 0 }: Node): boolean {
   // Observers agree on the time, and so on the id, whichever of the two objects they saw first.
   if (member.termination === 'NodeLost') return member.state === 'leaving' && since <= (member.lostAt ?? 0);
   // A pod that has ended was stopped by a kubelet that still worked.
-  return member.state === 'leaving' && wasRemoved(member) && since <= (member.lostAt ?? member.since);
+  return (
+    member.state === 'leaving' && isRemoval(member.termination) && since <= (member.lostAt ?? member.since)
+  );
 }
 
 /** Some kubelets never set Ready again on their pods after a short outage. */
@@ -24,7 +23,7 @@ function cameBackWith({ state, termination, isDeleted, since }: Member, node: No
 /** A reason that someone forgot to remove must not explain, and so silence, the evictions of a node that is in use. */
 export function withStatedReason(member: Member, node: Node | undefined): Member {
   const reason = node?.isCordoned ? node.reason : undefined;
-  return reason && wasRemoved(member) ? { ...member, statedReason: reason } : member;
+  return reason && isRemoval(member.termination) ? { ...member, statedReason: reason } : member;
 }
 
 /** Adds what a member's Node tells of it. Gives the same object when that is nothing. */

@@ -52,7 +52,10 @@ export interface TotalsReport extends Totals {
 /** Sums and products of fractions would otherwise show as 0.30000000000000004. */
 const toMilliseconds = (seconds: number) => Math.round(seconds * 1000) / 1000;
 
-function lostSecondsOf({ requests, downSeconds }: Disruption): Resources {
+export function lostSecondsOf({
+  requests,
+  downSeconds,
+}: Pick<Disruption, 'requests' | 'downSeconds'>): Resources {
   return Object.fromEntries(
     Object.entries(requests).map(([resource, amount]) => [resource, toMilliseconds(amount * downSeconds)]),
   );

@@ -1,3 +1,4 @@
+import { GIB } from '../common/bytes.ts';
 import { printable } from '../common/printable.ts';
 import { counted } from '../common/words.ts';
 import { gpusIn, otherDevicesIn } from '../gang/counted-resources.ts';
@@ -5,7 +6,6 @@ import type { Resources } from '../model/resources.ts';
 import type { Totals } from './report.ts';
 
 const SECONDS_IN_AN_HOUR = 3600;
-const GIB = 2 ** 30;
 
 /** "45 s", "14 min" or "2 h 5 min". */
 function describeSeconds(seconds: number): string {

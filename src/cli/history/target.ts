@@ -1,6 +1,6 @@
 // `history NAME`: a record has only one owner and one pod of its gang, so the cluster is asked for the rest.
 import { Cache } from '../../cache/cache.ts';
-import { findGangs } from '../../cache/find.ts';
+import { chosenGangs } from '../../cache/find.ts';
 import { listGangs } from '../../cache/list.ts';
 import { InputError } from '../../common/errors.ts';
 import { quoted } from '../../common/printable.ts';
@@ -23,8 +23,7 @@ export async function resolveTarget(
   await listGangs(cluster, cache, request).catch((error) => {
     if (!(error instanceof InputError)) throw error;
   });
-  const found = findGangs(cache.known(request), target);
-  return { target, keys: found.map(({ key }) => key) };
+  return { target, keys: chosenGangs(cache, request).map(({ key }) => key) };
 }
 
 /** A PodGroup's own name wins over an owner's. A name that nothing has is an error, and no quiet night. */

@@ -5,7 +5,7 @@ import { printable } from '../../common/printable.ts';
 import { counted } from '../../common/words.ts';
 import type { Category } from '../../model/vocabulary.ts';
 import type { Evidence } from '../gang.ts';
-import { isClusterDisruption, isSpecificReason, TERMINATIONS } from '../pod/termination.ts';
+import { isClusterDisruption, isRemoval, isSpecificReason, TERMINATIONS } from '../pod/termination.ts';
 import { isFault, type Signal } from '../signals/signal.ts';
 import { NODE_DETECTION_MS } from './blame.ts';
 import { type Cause, type Fault, memberCause, type Witness } from './cause.ts';
@@ -56,7 +56,7 @@ function isAround(
 function signalsOf(witness: Witness, { at, witnesses: [first] }: Scene, ofNode: readonly Signal[]): Signal[] {
   const { termination, deviceFault } = witness;
   // A node is often shut down as soon as it has been drained.
-  const wasDrained = witness === first && (termination === 'Evicted' || termination === 'Deleted');
+  const wasDrained = witness === first && isRemoval(termination);
   const signals = ofNode.filter((signal) => isAround(signal, at, wasDrained ? 0 : NODE_DETECTION_MS));
   if (deviceFault !== undefined) signals.push({ name: 'device', category: 'Hardware', text: deviceFault });
   if (termination === 'NodeLost' && witness === first && !signals.some(isDead))

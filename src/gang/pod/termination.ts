@@ -34,6 +34,11 @@ export function isTerminationReason(word: string): word is TerminationReason {
   return Object.hasOwn(TERMINATIONS, word);
 }
 
+/** What a drain does to a pod. */
+export function isRemoval(reason: TerminationReason | undefined): boolean {
+  return reason === 'Evicted' || reason === 'Deleted';
+}
+
 export function isClusterDisruption(reason: TerminationReason | undefined): boolean {
   return reason !== undefined && TERMINATIONS[reason].kind === 'cluster';
 }

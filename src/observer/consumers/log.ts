@@ -2,6 +2,7 @@ import { SECOND } from '../../common/duration.ts';
 import { printable } from '../../common/printable.ts';
 import type { Cause } from '../../gang/causes/cause.ts';
 import { encodeLogRecord, type LogRecord } from '../../history/log-record.ts';
+import { lostSecondsOf } from '../../history/report.ts';
 import type { Logger } from '../../telemetry/log.ts';
 import type { Disruption, GangInfo, GangRecord, RecordConsumer } from '../../tracker/record.ts';
 
@@ -78,9 +79,6 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
     case 'recovery': {
       const { at, disruption, isRecovered, isLowerBound } = record;
       const fields = disruptionFields(disruption);
-      const lost = Object.entries(disruption.requests).map(
-        ([name, amount]) => [name, Math.round(amount * fields.downSeconds * SECOND) / SECOND] as const,
-      );
       return {
         kind,
         at: toWallTime(at),
@@ -88,7 +86,7 @@ export function logRecordFor(record: GangRecord, toWallTime: ToWallTime): LogRec
         disruptedAt: toWallTime(disruption.at),
         recovered: isRecovered,
         atLeast: isLowerBound || disruption.unseenMs > 0 || undefined,
-        lostSeconds: Object.fromEntries(lost),
+        lostSeconds: lostSecondsOf(fields),
       };
     }
     case 'finding': {

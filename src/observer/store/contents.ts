@@ -1,10 +1,8 @@
 import { keyedStore } from '../../cache/keyed-store.ts';
 import { DAY } from '../../common/duration.ts';
-import { type NamespacedName, namesOf } from '../../common/object-meta.ts';
+import { type NamespacedName, namesOf, namespacedName } from '../../common/object-meta.ts';
 import { decodeObject, type StoredDisruption } from '../../history/object.ts';
 import type { Indexed } from '../../history/retention.ts';
-
-export const keyOfObject = ({ namespace, name }: NamespacedName) => `${namespace}/${name}`;
 
 /** What the store holds. Of a closed disruption only the name and time are kept, so that a full store takes little memory. */
 export class Contents {
@@ -19,7 +17,7 @@ export class Contents {
   }
 
   readonly store = keyedStore({
-    keyOf: (object) => keyOfObject(namesOf(object)),
+    keyOf: (object) => namespacedName(namesOf(object)),
     put: (_key, object, source) => {
       const decoded = decodeObject(object);
       if (!decoded.ok) return;
@@ -32,7 +30,7 @@ export class Contents {
 
   /** Our own writes are noted at once, since the watch shows them late. */
   note(names: NamespacedName, disruption: StoredDisruption): void {
-    const key = keyOfObject(names);
+    const key = namespacedName(names);
     // An end is final, so an open one that comes after it is an old version.
     const wasClosed = this.index.has(key) && !this.open.has(key);
     this.index.set(key, { ...names, at: disruption.at });

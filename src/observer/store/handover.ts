@@ -37,7 +37,7 @@ export class Handover {
   }
 
   /** Call it before the gangs' first look, and then from time to time. The checkpoint is the earlier observer's. */
-  step(checkpoint?: Pick<Checkpoint, 'seenUntil' | 'countedUntil'>): void {
+  step(checkpoint?: Pick<Checkpoint, 'countedUntil'>): void {
     const { contents, gangs, syncStateOf, followed, isPending, consume } = this.#dependencies;
     const now = gangs.cache.clock.now();
     for (const stored of contents.recent.splice(0).sort((a, b) => a.at - b.at)) this.#recall(stored);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { MINUTE, SECOND } from '../../common/duration.ts';
 import { errorMessage } from '../../common/errors.ts';
 import { groupBy } from '../../common/group-by.ts';
-import { metadataText } from '../../common/object-meta.ts';
+import { metadataText, namespacedName } from '../../common/object-meta.ts';
 import { pause } from '../../common/pause.ts';
 import { combine } from '../../history/disruptions.ts';
 import {
@@ -19,7 +19,7 @@ import type { Cluster } from '../../kube/cluster.ts';
 import { pathOf } from '../../kube/paths.ts';
 import type { Logger } from '../../telemetry/log.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
-import { type Contents, keyOfObject } from './contents.ts';
+import type { Contents } from './contents.ts';
 
 /** At most 200 writes a second, so that a mass event does not flood the API server. */
 const ROUND_MS = 100;
@@ -55,7 +55,7 @@ export class Writer {
   readonly #retention: Retention;
   readonly #results;
   #trimAt = 0;
-  #lastError: string | undefined;
+  #isFailing = false;
 
   constructor(dependencies: Dependencies, retention: Retention) {
     this.#dependencies = dependencies;
@@ -65,7 +65,7 @@ export class Writer {
   }
 
   add(disruption: StoredDisruption): void {
-    const key = keyOfObject(namesOfStored(disruption));
+    const key = namespacedName(namesOfStored(disruption));
     const known = this.pending.get(key)?.disruption;
     const pending = { disruption: known ? combine(known, disruption) : disruption, refusals: 0 };
     if (known !== undefined || this.pending.size < MAX_PENDING) this.pending.set(key, pending);
@@ -75,7 +75,7 @@ export class Writer {
   /** Runs until `signal` is aborted, and then counts what is left. It writes only while `isReady`. */
   async run(cluster: Cluster, isReady: () => boolean, signal: AbortSignal): Promise<void> {
     const api = cluster.withSignal(signal);
-    while (await pause(this.#lastError === undefined ? ROUND_MS : RETRY_MS, signal)) {
+    while (await pause(this.#isFailing ? RETRY_MS : ROUND_MS, signal)) {
       if (isReady()) await this.#round(api).catch((error) => this.#noteFailure(error));
     }
     if (this.pending.size === 0 || !isReady()) return;
@@ -99,7 +99,7 @@ export class Writer {
           await cluster
             .call({ method: 'DELETE', path: pathOf(GANG_DISRUPTIONS, entry) }, z.unknown())
             .catch(unlessMissing);
-          contents.forget(keyOfObject(entry));
+          contents.forget(namespacedName(entry));
           this.trimmedUntil = Math.max(this.trimmedUntil, entry.at);
         }),
       );
@@ -114,7 +114,7 @@ export class Writer {
     try {
       await this.#write(cluster, pending.disruption);
       this.#results.inc({ result: 'written' });
-      this.#lastError = undefined;
+      this.#isFailing = false;
     } catch (error) {
       this.#noteFailure(error);
       // A conflict is another observer's write, which the next try reads.
@@ -132,7 +132,7 @@ export class Writer {
     const { contents } = this.#dependencies;
     const names = namesOfStored(own);
     const path = pathOf(GANG_DISRUPTIONS, names);
-    const mayExist = contents.index.has(keyOfObject(names));
+    const mayExist = contents.index.has(namespacedName(names));
     const object = mayExist ? await cluster.call({ path }, z.unknown()).catch(unlessMissing) : undefined;
     const stored = decodeObject(object);
     const disruption = stored.ok ? combine(stored.value, own) : own;
@@ -157,9 +157,8 @@ export class Writer {
     if (!(error instanceof ApiError)) throw error;
     if (hasCode(error, 409, 'cancelled')) return;
     this.#results.inc({ result: 'failed' });
-    const cause = errorMessage(error);
-    if (this.#lastError === undefined)
-      this.#dependencies.log.error({ cause }, 'a GangDisruption could not be written');
-    this.#lastError = cause;
+    if (!this.#isFailing)
+      this.#dependencies.log.error({ cause: errorMessage(error) }, 'a GangDisruption could not be written');
+    this.#isFailing = true;
   }
 }
