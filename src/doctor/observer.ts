@@ -1,22 +1,15 @@
 // What the observer needs beyond pods. It works on without, so a lack is a warning.
 
-import { z } from 'zod';
 import { oneOf } from '../common/words.ts';
 import { GANG_DISRUPTIONS } from '../history/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { isServed, resolveSelection } from '../kube/list.ts';
-import { pathOf, type Resource, resourceName } from '../kube/paths.ts';
+import { type Resource, resourceName } from '../kube/paths.ts';
 import { isGuarded, podGroupsOf } from '../model/dialect.ts';
 import { DIALECTS } from '../model/dialects/index.ts';
+import { isAllowed } from './access.ts';
 import { chartSetting, type Installation, splitName } from './installation.ts';
 import { ok, type Result, warning } from './result.ts';
-
-const ACCESS_REVIEWS: Resource = {
-  apiGroup: 'authorization.k8s.io',
-  version: 'v1',
-  plural: 'subjectaccessreviews',
-};
-const reviewSchema = z.object({ status: z.object({ allowed: z.boolean() }) });
 
 /** A warning about those of `verbs` that the observer's account lacks, if it does. */
 async function missingRights(
@@ -31,16 +24,8 @@ async function missingRights(
   const groups = ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'];
   const missing: string[] = [];
   for (const verb of verbs) {
-    const spec = {
-      user,
-      groups,
-      resourceAttributes: { group: resource.apiGroup, resource: resource.plural, verb },
-    };
-    const { status } = await cluster.call(
-      { method: 'POST', path: pathOf(ACCESS_REVIEWS), body: { spec } },
-      reviewSchema,
-    );
-    if (!status.allowed) missing.push(verb);
+    const action = { group: resource.apiGroup, resource: resource.plural, verb };
+    if (!(await isAllowed(cluster, action, { user, groups }))) missing.push(verb);
   }
   if (missing.length === 0) return undefined;
   return warning(

@@ -8,6 +8,7 @@ import { policyHash } from '../policy/hash.ts';
 import { type Policy } from '../policy/policy.ts';
 import type { WebhookName } from '../webhook/calls.ts';
 import { PROBE_LABEL, type ProbeResponse, readProbeResponse } from '../webhook/probe.ts';
+import { isAllowed } from './access.ts';
 import type { Installation } from './installation.ts';
 import { failed, ok, type Result, warning } from './result.ts';
 
@@ -17,13 +18,6 @@ const REFUSALS = [400, 403, 409, 422, 500];
 /** Each reaches one replica. Sent together, they make the API server open more connections, and so reach the others. */
 const PARALLEL_PROBES = 16;
 
-const ACCESS_REVIEWS = {
-  apiGroup: 'authorization.k8s.io',
-  version: 'v1',
-  plural: 'selfsubjectaccessreviews',
-};
-const accessReviewSchema = z.object({ status: z.object({ allowed: z.boolean() }) });
-
 interface Probed {
   /** Our webhooks answer in these. The API server passes them on with a refusal too. */
   readonly warnings: readonly string[];
@@ -31,18 +25,8 @@ interface Probed {
   readonly refusal?: ApiError;
 }
 
-async function mayCreate(
-  cluster: Cluster,
-  { apiGroup }: GuardedDialect,
-  namespace: string,
-): Promise<boolean> {
-  const resourceAttributes = { verb: 'create', group: apiGroup, resource: 'podgroups', namespace };
-  const call = {
-    method: 'POST',
-    path: pathOf(ACCESS_REVIEWS),
-    body: { spec: { resourceAttributes } },
-  } as const;
-  return (await cluster.call(call, accessReviewSchema)).status.allowed;
+function mayCreate(cluster: Cluster, { apiGroup }: GuardedDialect, namespace: string): Promise<boolean> {
+  return isAllowed(cluster, { verb: 'create', group: apiGroup, resource: 'podgroups', namespace });
 }
 
 async function sendProbe(cluster: Cluster, dialect: GuardedDialect, namespace: string): Promise<Probed> {
